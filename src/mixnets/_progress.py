@@ -3,9 +3,10 @@
 import contextlib
 import contextvars
 import functools
+import operator
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
 QUIET_SECONDS = 2.0
@@ -14,33 +15,15 @@ _Item = TypeVar("_Item")
 _hidden = contextvars.ContextVar("hidden", default=False)
 
 
-@contextlib.contextmanager
-def counter(what: str, total: int) -> Iterator[Callable[[], None]]:
-    """A function to call after each of `total` pieces of work. `TQDM_DISABLE=1` hides the bar."""
-    due, done, bar = time.monotonic() + QUIET_SECONDS, 0, None
-
-    def advance() -> None:
-        nonlocal done, bar
-        done += 1
-        if bar is not None:
-            bar.update()
-        elif time.monotonic() >= due and done < total and not _hidden.get():
+def progress(items: Iterable[_Item], what: str, total: int | None = None) -> Iterator[_Item]:
+    """The items, each counted when the loop comes back for the next. `TQDM_DISABLE=1` hides it."""
+    total = operator.length_hint(items) if total is None else total
+    due, rest = time.monotonic() + QUIET_SECONDS, iter(items)
+    for done, item in enumerate(rest, start=1):
+        yield item
+        if time.monotonic() >= due and done < total and not _hidden.get():
             # Nested bars share one line, since a notebook cannot move its cursor up.
-            bar = _bar()(desc=what, total=total, initial=done, leave=False, position=0, miniters=1)
-
-    try:
-        yield advance
-    finally:
-        if bar is not None:
-            bar.close()
-
-
-def progress(items: Collection[_Item], what: str) -> Iterator[_Item]:
-    """The items, each counted when the loop comes back for the next."""
-    with counter(what, len(items)) as advance:
-        for item in items:
-            yield item
-            advance()
+            yield from _bar()(rest, what, total, initial=done, leave=False, position=0, miniters=1)
 
 
 @contextlib.contextmanager

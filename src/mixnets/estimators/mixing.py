@@ -10,12 +10,10 @@ from numpy.typing import ArrayLike
 from mixnets import _checks as checks
 from mixnets._checks import Array, IntArray, Seed
 from mixnets._missing_codes import declared_real, refuse_codes
-from mixnets._progress import counter
+from mixnets._progress import progress
 from mixnets._results import Result
 from mixnets.bounds.coefficients import Coefficient, evaluate_coefficient
 from mixnets.estimators.averages import correlation_time
-
-__all__ = ["BatchMean", "BetaEstimate", "batch_mean", "histogram_beta"]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -146,17 +144,14 @@ def histogram_beta(
         return _joint_cells([cells[i : i + len(whole)] for i in range(block)])
 
     def distances(observed: IntArray) -> list[float]:
-        blocks, found = blocks_of(observed), []
-        for shift in shifts:
-            keep = whole[:-shift] & whole[shift:]
-            found.append(_from_independence(blocks[:-shift][keep], blocks[shift:][keep]))
-            advance()
-        return found
+        blocks = blocks_of(observed)
+        kept = ((shift, whole[:-shift] & whole[shift:]) for shift in progress(shifts, "lags"))
+        return [_from_independence(blocks[:-k][keep], blocks[k:][keep]) for k, keep in kept]
 
     observed = _joint_cells([_bin(column, bins) for column in series[present].T])
-    with counter("histograms", (shuffles + 1) * len(lags)) as advance:
-        noise = np.array([distances(rng.permutation(observed)) for _ in range(shuffles)])
-        estimate = np.array(distances(observed))
+    copies = progress(range(shuffles), "histograms")
+    noise = np.array([distances(rng.permutation(observed)) for _ in copies])
+    estimate = np.array(distances(observed))
     taken = len(np.unique(blocks_of(observed)[whole]))
     return BetaEstimate(lags, estimate, noise.mean(0), noise.max(0), pairs, block, taken)
 

@@ -11,9 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from mixnets import _checks as checks
 from mixnets._checks import Seed
-from mixnets._progress import counter, hidden
-
-__all__ = ["sweep"]
+from mixnets._progress import hidden, progress
 
 _Outcome = TypeVar("_Outcome")
 _Call = tuple[Mapping[str, Any], np.random.Generator]
@@ -51,16 +49,10 @@ def sweep(
     workers = _default_workers() if n_jobs is None else checks.integer("n_jobs", n_jobs)
     workers = min(workers, len(listed))
     calls = list(zip(listed, checks.generator("seed", seed).spawn(len(listed)), strict=True))
-    results = []
-    with threadpool_limits(1), counter("sweep", len(calls)) as advance:
-        for result in (
-            _in_parallel(experiment, calls, workers)
-            if workers > 1
-            else (experiment(**setting, seed=generator) for setting, generator in calls)
-        ):
-            results.append(result)
-            advance()
-    return results
+    with threadpool_limits(1):
+        in_turn = (experiment(**setting, seed=generator) for setting, generator in calls)
+        results = _in_parallel(experiment, calls, workers) if workers > 1 else in_turn
+        return list(progress(results, "sweep", len(calls)))
 
 
 def _default_workers() -> int:
