@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 import mixnets
+from mixnets_book.site.docstrings import public_names
 
 PACKAGE = Path(mixnets.__file__).parent
 CORE = {
@@ -119,17 +120,6 @@ def test_a_bare_import_reaches_every_subpackage_and_loads_none():
     assert not hasattr(mixnets, "nothing")
 
 
-@pytest.mark.parametrize("name", ["bounds", "estimators", "forecasting"])
-def test_a_subpackage_exports_the_names_of_its_modules(name):
-    package = getattr(mixnets, name)
-    for inner in MODULES:
-        if room(inner) == name and "._" not in inner:
-            module = importlib.import_module(inner)
-            for public in getattr(module, "__all__", []):
-                assert public in package.__all__
-                assert getattr(package, public) is getattr(module, public)
-
-
 def test_a_type_checker_sees_the_real_types(tmp_path):
     pytest.importorskip("mypy")
     packages = [mixnets, *(getattr(mixnets, name) for name in MAY_IMPORT)]
@@ -160,8 +150,9 @@ def test_slow_libraries_load_only_when_used():
 
 
 def test_the_reference_covers_every_public_name():
-    modules = [importlib.import_module(name) for name in DOCUMENTED]
-    public = {name: getattr(module, name) for module in modules for name in module.__all__}
+    public = {
+        n: getattr(importlib.import_module(m), n) for m in DOCUMENTED for n in public_names(m)
+    }
     assert [name for name, value in public.items() if callable(value) and not value.__doc__] == []
     singled_out = re.findall(r"autofunction:: \S+\.(\w+)", API_PAGE)
     for layer in MAY_IMPORT:

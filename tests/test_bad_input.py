@@ -57,6 +57,7 @@ from mixnets.estimators import (
     sweeps,
 )  # fmt: skip
 from mixnets.networks import FNN, RNN, ModifiedRNN
+from mixnets_book.site.docstrings import public_names
 
 CPU_SECONDS = 5  # for one call
 SPARE_MEMORY = 3 * 2**30
@@ -462,7 +463,7 @@ def public_callables():
     # A self-check must take whatever a student's function returns.
     names = [name for name in re.findall(r"automodule:: (\S+)", page) if "selfcheck" not in name]
     for module in map(importlib.import_module, names):
-        for value in (getattr(module, name) for name in module.__all__):
+        for value in (getattr(module, name) for name in public_names(module.__name__)):
             if inspect.isfunction(value) and value.__name__ not in DRAWING:
                 yield value
             elif inspect.isclass(value):

@@ -8,7 +8,6 @@ A `format-N` folder is never edited afterwards.
 
 import ast
 import dis
-import importlib
 import inspect
 import itertools
 import json
@@ -27,6 +26,7 @@ sys.path.insert(0, str(HERE.parents[1] / "book/_ext"))
 
 from mixnets_book.notebooks.downloads import ARCHIVE  # noqa: E402
 from mixnets_book.notebooks.lab import write_notebooks  # noqa: E402
+from mixnets_book.site import docstrings  # noqa: E402
 from mixnets_book.source import myst  # noqa: E402
 from mixnets_book.source.pages import ROOT, listed_pages  # noqa: E402
 
@@ -98,7 +98,7 @@ def public_names(pages):
     """What the API page lists, and whatever the chapters import from the package."""
     api = (ROOT / "book/reference/api.md").read_text(encoding="utf-8")
     modules = ["mixnets", *re.findall(r"automodule:: (\S+)", api)]
-    names = {(m, name) for m in modules for name in importlib.import_module(m).__all__}
+    names = {(m, name) for m in modules for name in docstrings.public_names(m)}
     for cell in (block for page in pages for block in page.blocks if block.kind == "code-cell"):
         for node in ast.parse(cell.code).body:
             if isinstance(node, ast.ImportFrom) and node.module.startswith("mixnets"):

@@ -50,8 +50,7 @@ def approximate_one_layer(target: Target, m: int) -> OneLayer:
     >>> built.network([0.2, 0.6])[0, -1].round(2)
     array([0.4])
     """
-    if not isinstance(target, Target):
-        raise TypeError(f"target must be a Target, got {target!r}")
+    checks.instance("target", target, Target)
     if target.gamma > 1:
         raise ValueError(f"target must have gamma <= 1, got {target.gamma:g}; use approximate")
     m, t = checks.integer("m", m), checks.integer("target.dim", target.dim, most=32)

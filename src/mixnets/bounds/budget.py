@@ -9,8 +9,6 @@ from mixnets import _checks as checks
 from mixnets._checks import Array
 from mixnets._results import Result
 
-__all__ = ["Budget", "approximation_budget"]
-
 
 @dataclass(frozen=True)
 class Budget(Result):

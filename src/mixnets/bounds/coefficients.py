@@ -10,8 +10,6 @@ from numpy.typing import ArrayLike
 from mixnets import _checks as checks
 from mixnets._checks import Array
 
-__all__ = ["evaluate_coefficient"]
-
 Coefficient = Callable[[Any], Any]
 
 

@@ -13,16 +13,6 @@ import math
 
 from mixnets import _checks as checks
 
-__all__ = [
-    "explicit_log_covering",
-    "explicit_log_covering_lower",
-    "explicit_log_covering_lp",
-    "jwy_log_covering",
-    "jwy_log_covering_lower",
-    "jwy_log_covering_lp",
-    "trivial_log_covering",
-]
-
 
 @checks.refusing_overflow
 def trivial_log_covering(*, delta: float, n: int, K: float) -> float:

@@ -11,8 +11,6 @@ from mixnets._results import Result
 from mixnets.bounds._certificates import best_spacing
 from mixnets.bounds.coefficients import Coefficient, evaluate_coefficient
 
-__all__ = ["ForecastBound", "forecast_oracle_bound"]
-
 
 @dataclasses.dataclass(frozen=True)
 class ForecastBound(Result):

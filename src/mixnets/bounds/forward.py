@@ -13,8 +13,6 @@ from mixnets._checks import Array
 from mixnets._results import Result
 from mixnets.bounds._certificates import unit_losses
 
-__all__ = ["ForwardInterval", "forward_interval", "scaled_forward_interval"]
-
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class ForwardInterval(Result):

@@ -14,8 +14,6 @@ from mixnets.bounds._certificates import best_spacing, mean_drift, mixing_price,
 from mixnets.bounds.coefficients import Coefficient, evaluate_coefficient
 from mixnets.bounds.uniform import ItemisedBound
 
-__all__ = ["holdout_bound", "kl_inverse", "window_coefficient"]
-
 
 def holdout_bound(
     losses: ArrayLike,

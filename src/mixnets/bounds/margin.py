@@ -25,8 +25,6 @@ from mixnets.bounds.uniform import ItemisedBound, uniform_bound
 if TYPE_CHECKING:
     from mixnets.networks.torch_reader import Network
 
-__all__ = ["MarginBound", "margin_bound"]
-
 
 def _detail(default: float) -> Any:
     """A field that a printed bound leaves out."""

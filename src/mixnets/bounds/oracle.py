@@ -17,8 +17,6 @@ from mixnets._results import Result
 from mixnets.bounds._certificates import LONGEST_LAG, best_spacing
 from mixnets.bounds.coefficients import Coefficient, evaluate_coefficient
 
-__all__ = ["OracleBound", "oracle_bound"]
-
 
 @dataclasses.dataclass(frozen=True)
 class OracleBound(Result):

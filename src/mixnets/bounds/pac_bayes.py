@@ -8,8 +8,6 @@ from mixnets.bounds.coefficients import Coefficient
 from mixnets.bounds.holdout import kl_inverse
 from mixnets.bounds.uniform import ItemisedBound
 
-__all__ = ["pac_bayes_bound"]
-
 
 def pac_bayes_bound(
     loss: float,

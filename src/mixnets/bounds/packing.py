@@ -12,8 +12,6 @@ from mixnets._checks import Array, IntArray
 from mixnets._progress import progress
 from mixnets._results import Result
 
-__all__ = ["GreedyPacking", "greedy_packing"]
-
 
 @dataclass(frozen=True, eq=False)
 class GreedyPacking(Result):

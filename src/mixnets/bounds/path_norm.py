@@ -27,8 +27,6 @@ from mixnets.bounds.uniform import mixing_factor
 if TYPE_CHECKING:
     from mixnets.networks.torch_reader import Network
 
-__all__ = ["path_complexity", "path_norm_bound"]
-
 
 def path_complexity(model: Any) -> float:
     """The path norm C of a model that `path_norm_bound` accepts.

@@ -6,8 +6,6 @@ from numpy.typing import ArrayLike
 from mixnets import _checks as checks
 from mixnets._checks import Array
 
-__all__ = ["margins", "ramp_loss"]
-
 
 def margins(scores: ArrayLike, y: ArrayLike) -> Array:
     """For each row of `scores`, `(n, classes)`, the score of its label less the best of the rest.

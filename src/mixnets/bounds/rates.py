@@ -16,8 +16,6 @@ from sympy import Expr
 from mixnets import _checks as checks
 from mixnets._results import Result
 
-__all__ = ["Rate", "convergence_rate"]
-
 _n, _ln_n, _gamma, _d, _r = sympy.symbols("n ln_n gamma d r", positive=True)
 _alpha = sympy.Symbol("alpha", nonnegative=True)
 

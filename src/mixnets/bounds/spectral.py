@@ -19,8 +19,6 @@ from mixnets.bounds.uniform import ItemisedBound
 if TYPE_CHECKING:
     from mixnets.networks.torch_reader import Network
 
-__all__ = ["spectral_complexity", "unsound_lemma_7"]
-
 
 def spectral_complexity(model: Any, *, log: bool = False) -> float:
     """T of a bias-free `torch.nn.Sequential`, or with `log` its natural logarithm.

@@ -9,14 +9,6 @@ import math
 from mixnets import _checks as checks
 from mixnets.bounds.coefficients import Coefficient, evaluate_coefficient
 
-__all__ = [
-    "concentration_term",
-    "default_spacing",
-    "grid_weight",
-    "path_norm_term",
-    "spectral_term",
-]
-
 
 def default_spacing(phi: Coefficient, n: int) -> int:
     """The first spacing a with φ(a) ≤ √(a/n), for a `phi` that never rises.

@@ -21,8 +21,6 @@ from mixnets.bounds._certificates import mean_drift
 from mixnets.bounds.coefficients import Coefficient, evaluate_coefficient
 from mixnets.bounds.terms import concentration_term
 
-__all__ = ["ItemisedBound", "mixing_factor", "uniform_bound", "unsound_theorem_1"]
-
 _MOST_TERMS = 10**9  # the coefficients are summed term by term, which takes seconds at this length
 _FIRST_CHUNK, _LONGEST_CHUNK = 2**14, 2**17
 

@@ -9,8 +9,6 @@ from mixnets import _checks as checks
 from mixnets._checks import Array
 from mixnets._missing_codes import declared_real, refuse_codes
 
-__all__ = ["effective_sample_size", "long_run_variance"]
-
 
 def effective_sample_size(values: ArrayLike, *, real: ArrayLike = ()) -> float:
     """The number of i.i.d. points whose mean would be as precise as that of this series.

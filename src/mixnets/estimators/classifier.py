@@ -15,8 +15,6 @@ from mixnets._progress import progress
 if TYPE_CHECKING:
     import torch
 
-__all__ = ["train_classifier"]
-
 
 def train_classifier(
     X: ArrayLike,

@@ -12,8 +12,6 @@ from mixnets._results import Result
 from mixnets.processes.blocking import independent_blocks
 from mixnets.processes.sticky import RefreshChain
 
-__all__ = ["CurveFit", "fit_curve"]
-
 _KINKS = np.arange(-1, 16) / 16
 _GRID = np.linspace(0, 1, 161)
 _PENALTY = 1e-3

@@ -15,8 +15,6 @@ from mixnets.estimators.sweeps import sweep
 from mixnets.processes.base import Process
 from mixnets.processes.blocking import independent_blocks
 
-__all__ = ["LearningCurve", "learning_curve"]
-
 
 @dataclass(frozen=True, eq=False)
 class LearningCurve(Result):

@@ -11,8 +11,6 @@ from mixnets._checks import Array
 from mixnets.processes.base import Process
 from mixnets.processes.blocking import independent_blocks
 
-__all__ = ["PiecewiseConstant"]
-
 Truth = Callable[[Array, Array], ArrayLike]
 _PARTS = 8  # of [0, 1], in which `RefreshChain` and `Renewal` sit by default
 _DRAWS = 100_000

@@ -19,8 +19,6 @@ from mixnets._checks import Array, IntArray, Seed
 from mixnets._progress import progress
 from mixnets._results import Result
 
-__all__ = ["RademacherEstimate", "rademacher_complexity", "rademacher_from_supremum"]
-
 Supremum = Callable[[Array, IntArray], ArrayLike]
 
 _ALWAYS_EXACT = 12  # up to this length every pattern of signs is tried, whatever `draws` is

@@ -13,8 +13,6 @@ from mixnets import _checks as checks
 from mixnets._checks import Array
 from mixnets.estimators.replicates import fit_replicates
 
-__all__ = ["RNNRegressor"]
-
 
 class RNNRegressor(RegressorMixin, BaseEstimator):
     """JWY's estimator (7), trained by Adam: a good fit, but not the exact minimizer.

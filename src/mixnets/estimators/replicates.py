@@ -16,8 +16,6 @@ from mixnets.networks.rnn import RNN
 if TYPE_CHECKING:
     from mixnets.estimators.stack import Weights
 
-__all__ = ["Fit", "fit_replicates"]
-
 _RESTARTS = 4
 _FARTHEST = 1e12  # in standard units; past it a squared gradient overflows single precision
 

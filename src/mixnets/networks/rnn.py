@@ -125,18 +125,9 @@ class RNN:
         networks whose dense form is past the memory limit. Training leaves the zeros at zero.
         For the backward pass it keeps about one number per weight and token.
 
-        Notes
-        -----
-        A hand-built network relies on exact cancellations, which rounding and training destroy.
-        These figures, from `benchmarks/fragility.py`, are for `approximate` on the wave target.
-
-        - In float32 the table's words lose their last bits once I exceeds 24. With γ = 1, J = 4
-          and I = 26, the error goes from 0.0002 to 0.16. Shorter words survive, but rounding sets
-          a floor: with γ = 2 and I = 16, the error is 4e-6 against a certificate of 4e-7.
-        - One step of Adam at the rate 0.001 raises the error to about 1 or more, at every size.
-          With γ = 2 and J = I = 4, a rate of 1e-9 is enough to take it from 4e-5 to 0.05.
-
-        The certificate covers the float64 weights as built, and nothing else.
+        A hand-built network relies on exact cancellations. Float32 destroys those of `approximate`
+        once I exceeds 24, and one step of Adam at its usual rate does so at any size. The
+        certificate covers the float64 weights as built, and nothing else.
         """
         checks.require_torch()
         from mixnets.networks.torch_bridge import SparseTorchRNN, to_torch
