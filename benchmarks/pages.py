@@ -1,58 +1,79 @@
-"""What a chapter costs a phone: bytes, processor time and layout shift. Run `make book` first.
+"""What a page costs a phone: bytes, processor time and layout shift. Run `make book` first.
 
-The longest pages load five times at 375 px with an empty cache, with scripts and without, and
-medians are printed. Bytes are uncompressed. Time is the main thread's, until every explorer is
-live. Then every page loads once at each of several widths, for its layout shift.
+Every load has an empty cache. Bytes are uncompressed. Time is the main thread's, until the page has
+loaded, every explorer is live and the thread has come to rest. The longest pages load five times at
+375 px, with scripts and without, and medians are printed. Then every page loads once at each width.
 """
 
 import statistics
+from typing import NamedTuple
 
 from support.served import SITE, served_site
 
 LONGEST = 4
-WIDTHS = (320, 390, 768, 1366)
+WIDTHS = (320, 375, 390, 768, 1024, 1366)
 BUDGETS = "2 MB, twice the time without scripts, and a layout shift of 0.05"
-SHIFT = """() => new Promise(done => {
-  const sum = list => done(list.getEntries().reduce((total, shift) => total + shift.value, 0));
-  new PerformanceObserver(sum).observe({type: "layout-shift", buffered: true});
-  setTimeout(() => done(0), 300);
-})"""
+READY = """document.fonts.status == "loaded"
+  && !document.querySelector(".explorer-live:not(.explorer-ready)")"""
+SHIFT = """(() => {
+  const observer = new PerformanceObserver(() => {});
+  observer.observe({type: "layout-shift", buffered: true});
+  return observer.takeRecords().reduce((total, shift) => total + shift.value, 0);
+})()"""
 
 
-def load(browser, url, scripts, width=375):
+class Cost(NamedTuple):
+    megabytes: float
+    seconds: float
+    shift: float
+
+
+def load(browser, url, width=375, scripts=True):
     page = browser.new_page(viewport={"width": width, "height": 800}, java_script_enabled=scripts)
     session, responses = page.context.new_cdp_session(page), []
     session.send("Performance.enable", {"timeDomain": "threadTicks"})
     page.on("response", lambda response: responses.append(response))
-    page.goto(url, wait_until="networkidle")
-    if scripts:
-        page.wait_for_function("!document.querySelector('.explorer:not(.explorer-ready)')")
-    metrics = {
-        row["name"]: row["value"] for row in session.send("Performance.getMetrics")["metrics"]
-    }
-    size = sum(int(response.headers.get("content-length", 0)) for response in responses)
-    shift = page.evaluate(SHIFT) if scripts else 0
+
+    def value(expression):  # Playwright's own would add a long script to the page's time
+        return session.send("Runtime.evaluate", {"expression": expression})["result"]["value"]
+
+    def seconds():
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return next(row["value"] for row in metrics if row["name"] == "TaskDuration")
+
+    page.goto(url, timeout=120_000)
+    while scripts and not value(READY):
+        page.wait_for_timeout(100)
+    before = 0
+    while (spent := seconds()) > before + 0.005:
+        before = spent
+        page.wait_for_timeout(400)
+    size = sum(int(response.headers["content-length"]) for response in responses)
+    cost = Cost(size / 1e6, spent, value(SHIFT) if scripts else 0)
     page.close()
-    return size / 1e6, metrics["TaskDuration"], shift
+    return cost
 
 
 def main():
-    pages = [SITE / "index.html", *SITE.glob("book/*.html"), *SITE.glob("book/*/*.html")]
-    chapters = [path for path in pages if path.parent.name != "reference"]
-    print("| Page | MB | Time, s | ÷ without scripts | Layout shift |\n|---|---|---|---|---|")
+    pages = [*SITE.glob("*.html"), *SITE.glob("book/**/*.html")]
+    pages.sort(key=lambda path: -path.stat().st_size)
+    names = [path.relative_to(SITE).as_posix() for path in pages]
+    print("| Page | Time, s | Without scripts, s | Ratio |\n|---|---|---|---|")
     with served_site() as (browser, address):
-        for path in sorted(chapters, key=lambda path: -path.stat().st_size)[:LONGEST]:
-            url = address + path.relative_to(SITE).as_posix()
-            runs = [(*load(browser, url, True), load(browser, url, False)[1]) for _ in range(5)]
-            size, time, shift, bare = map(statistics.median, zip(*runs, strict=True))
-            print(f"| {path.stem} | {size:.2f} | {time:.2f} | {time / bare:.1f} | {shift:.2f} |")
-        shift, name, width = max(
-            (load(browser, address + name, True, width)[2], name, width)
-            for name in (path.relative_to(SITE).as_posix() for path in chapters)
-            for width in WIDTHS
-        )
-    print(f"\nThe largest layout shift is {shift:.3f}, in {name} at {width} px.")
-    print(f"The budgets are {BUDGETS}.")
+        for name in names[:LONGEST]:
+            runs = [
+                [load(browser, address + name, scripts=on).seconds for on in (True, False)]
+                for _ in range(5)
+            ]
+            time, bare = map(statistics.median, zip(*runs, strict=True))
+            print(f"| {name} | {time:.2f} | {bare:.2f} | {time / bare:.1f} |")
+        print("\n| Width | Most MB | In | Largest shift | In |\n|---|---|---|---|---|")
+        for width in WIDTHS:
+            costs = {name: load(browser, address + name, width) for name in names}
+            size, heaviest = max((cost.megabytes, name) for name, cost in costs.items())
+            shift, shakiest = max((cost.shift, name) for name, cost in costs.items())
+            print(f"| {width} | {size:.2f} | {heaviest} | {shift:.3f} | {shakiest} |")
+    print(f"\nThe budgets are {BUDGETS}.")
 
 
 if __name__ == "__main__":
