@@ -1,3 +1,10 @@
+// Lets an item keep its number when it is copied or shown without those before it.
+function numberItems() {
+  for (const { start, children } of document.querySelectorAll("ol")) {
+    [...children].forEach((item, index) => (item.value = start + index));
+  }
+}
+
 // A copied passage has its formulas as LaTeX. A formula that is partly selected is copied whole.
 document.addEventListener("copy", (event) => {
   const selection = getSelection();
@@ -6,6 +13,7 @@ document.addEventListener("copy", (event) => {
   const formulaAt = (node) => (node.closest ? node : node.parentElement).closest("[data-tex]");
   if (formulaAt(range.startContainer)) range.setStartBefore(formulaAt(range.startContainer));
   if (formulaAt(range.endContainer)) range.setEndAfter(formulaAt(range.endContainer));
+  numberItems();
   const passage = document.createElement("div");
   passage.append(range.cloneContents());
   const formulas = passage.querySelectorAll("[data-tex]");
@@ -25,9 +33,8 @@ document.addEventListener("copy", (event) => {
   passage.querySelectorAll("script, style, svg, .headerlink, .figure-tools, .cell-tools").forEach((e) => e.remove());
   passage.querySelectorAll("a[href]").forEach((link) => link.setAttribute("href", link.href));
   event.clipboardData.setData("text/html", passage.innerHTML);
-  for (const item of passage.querySelectorAll("ol > li")) {
-    const { children, start } = item.parentElement; // plain text has no numbers of its own
-    (item.querySelector("p") ?? item).prepend(`${start + [...children].indexOf(item)}. `);
+  for (const item of passage.querySelectorAll("li[value]")) {
+    (item.querySelector("p") ?? item).prepend(`${item.value}. `); // plain text has no numbers of its own
   }
   // Only an element in the page knows where its lines break.
   passage.style = "position: fixed; left: -200vw";

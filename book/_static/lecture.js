@@ -183,10 +183,7 @@ document.addEventListener("DOMContentLoaded", async () => {
   async function start(index) {
     folded = [...article.querySelectorAll("details.dropdown:not([open])")];
     for (const fold of folded) fold.open = true;
-    // A list numbers only the items that show, unless each knows its own number.
-    article.querySelectorAll("ol > li").forEach((item) => {
-      item.value = item.parentNode.start + [...item.parentNode.children].indexOf(item);
-    });
+    numberItems();
     root.classList.add("lecture", "before-the-room");
     root.classList.toggle("deck", isDeck);
     setSeen(performance.getEntriesByType("navigation")[0].type === "navigate" && !slides.length ? [] : seen());

@@ -88,3 +88,18 @@ def test_a_copied_passage_has_its_formulas_as_latex(visit, coins):
         "article p:has(math)"
     )
     assert copied("article mfrac") == r"$\frac12$,"
+
+
+@pytest.mark.parametrize("last", ["li:last-child", "ol + p"])
+def test_a_copied_list_keeps_its_numbers_without_its_first_item(visit, coins, last):
+    page = visit(coins, **CLIPBOARD)
+    select = """(box, last) => {
+      const range = new Range();
+      range.setStart(box.querySelector("li + li p"), 0);
+      range.setEndAfter(box.querySelector(last));
+      getSelection().addRange(range);
+    }"""
+    page.locator("#def-coins").evaluate(select, last)
+    page.keyboard.press("ControlOrMeta+c")
+    copied = " ".join(page.evaluate("navigator.clipboard.readText()").split())
+    assert copied.startswith("2. a tail has chance $1/2$; 3. an edge has chance $0$.")
