@@ -45,7 +45,7 @@ sphinx:
     bibtex_reference_style: author_year
     bibtex_default_style: plain
     html_css_files: [book.css, math.css, reading.css, lecture.css, print.css, deck.css, editing.css, code.css]
-    html_js_files: [code.js, lookup.js, previews.js, settings.js, saving.js, copying.js, reading.js, search.js, notes.js, lecture.js]
+    html_js_files: [theme.js, code.js, lookup.js, previews.js, settings.js, saving.js, copying.js, reading.js, search.js, notes.js, lecture.js]
     templates_path: []  # the theme would add to Sphinx's default list, which outlives a build
     html_domain_indices: [py-modindex]  # sphinx-proof's would list raw labels
     html_math_renderer: mathml
@@ -55,6 +55,7 @@ sphinx:
       # Without this the phone menu does not open, and wide screens get two search bars.
       navbar_persistent: []
       use_download_button: false
+      back_to_top_button: false  # it would float over the text
     latex_domain_indices: false
     latex_use_xindy: false
     latex_elements:

@@ -92,7 +92,6 @@ document.addEventListener("DOMContentLoaded", () => {
   const opener = document.querySelector(".symbols-open");
   if (!opener) return;
   const panel = document.querySelector("#symbols");
-  opener.hidden = false;
   opener.addEventListener("click", async () => {
     const found = await lookUp(DOCUMENTATION_OPTIONS.pagename);
     const failure = "<tr><td>The symbols did not load. Check your connection, and try again.</td></tr>";

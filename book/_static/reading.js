@@ -68,16 +68,4 @@ document.addEventListener("DOMContentLoaded", () => {
     for (const fold of opened) fold.open = true;
   });
   addEventListener("afterprint", () => opened.forEach((fold) => (fold.open = false)));
-
-  // Only a formula that must be scrolled is a stop for the Tab key.
-  const watcher = new ResizeObserver((changes) => {
-    const wide = changes.map(({ target }) => target.scrollWidth > target.clientWidth + 1);
-    changes.forEach(({ target }, index) => {
-      if (wide[index]) target.tabIndex = 0;
-      else target.removeAttribute("tabindex");
-    });
-  });
-  document.fonts.ready.then(() => {
-    document.querySelectorAll(".formula").forEach((formula) => watcher.observe(formula));
-  });
 });

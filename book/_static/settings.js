@@ -43,9 +43,6 @@ document.addEventListener("DOMContentLoaded", () => {
       target.classList.toggle("in-use", isIntersecting);
       if (!isIntersecting) inSight.unobserve(target);
     }
-    for (const floating of document.querySelectorAll(".symbols-open, #pst-back-to-top")) {
-      floating.classList.toggle("in-the-way", !!document.querySelector(".in-use"));
-    }
   });
 
   function bringIntoView(explorer) {

@@ -50,6 +50,16 @@ def test_tab_skips_formulas_and_always_shows_where_it_is(visit, tiny):
         assert stops < 100
 
 
+def test_folded_code_is_measured_when_it_opens_and_is_a_stop_only_if_it_scrolls(visit, tiny):
+    page = visit((tiny / COINS).as_uri(), width=375)
+    code = page.locator(".code-fold pre")
+    assert code.get_attribute("tabindex") is None
+    page.locator(".code-fold > summary").click()
+    expect(code).to_have_attribute("tabindex", "0")
+    page.set_viewport_size({"width": 1366, "height": 850})
+    page.wait_for_function("!document.querySelector('.code-fold pre').hasAttribute('tabindex')")
+
+
 def test_formulas_and_proofs_need_no_script(visit, tiny):
     page = visit((tiny / COINS).as_uri(), java_script_enabled=False)
     assert page.locator("#equation-eq-coins math").bounding_box()["height"] > 30

@@ -127,6 +127,24 @@ def test_the_symbols_say_when_they_fail_to_load_and_come_at_the_next_try(visit, 
         page.keyboard.press("Escape")
 
 
+def test_the_symbols_button_stays_in_sight_and_off_the_text(visit, coins):
+    page = visit(coins + "#lem-coins", width=320)
+    button = page.get_by_role("button", name="Symbols")
+    expect(button).to_be_in_viewport(ratio=0.99)
+    own, bar = button.bounding_box(), page.locator(".bd-header-article").bounding_box()
+    assert bar["y"] <= own["y"] <= bar["y"] + bar["height"] - own["height"]
+    assert bar["height"] < 60
+
+
+@pytest.mark.parametrize(("stored", "theme"), [("", "dark"), ("auto", "dark"), ("light", "light")])
+def test_a_dark_system_gets_its_theme_before_the_theme_s_own_script(visit, coins, stored, theme):
+    page = visit(coins, color_scheme="dark")
+    page.evaluate("mode => Object.assign(localStorage, {mode, theme: 'light'})", stored)
+    page.route("**/pydata-sphinx-theme.js*", lambda route: route.fulfill(body=""))
+    page.reload()
+    assert page.get_attribute("html", "data-theme") == theme
+
+
 def test_a_fold_opens_anywhere_on_its_bar_whose_arrow_turns(visit, coins):
     bar = visit(coins).locator("details.proof > summary")
 

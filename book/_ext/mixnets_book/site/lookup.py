@@ -24,7 +24,15 @@ _TERMS = ".//dl[contains(@class, 'glossary')]"
 
 
 def setup(app: Sphinx) -> None:
+    app.connect("html-page-context", _offer_symbols)
     app.connect("build-finished", _write)
+
+
+def _offer_symbols(
+    app: Sphinx, docname: str, template: str, context: dict[str, Any], tree: Any
+) -> None:
+    pages = book_of(app).pages
+    context["has_symbols"] = NOTATION in pages and docname in pages and pages[docname].number
 
 
 def _write(app: Sphinx, error: Exception | None) -> None:

@@ -1,4 +1,4 @@
-"""The buttons under a page's title: lecture mode, its notebook, its code and its symbols."""
+"""The buttons under a page's title: lecture mode, its notebook and its code."""
 
 from typing import Any
 
@@ -11,14 +11,10 @@ from mixnets_book.book import book_of
 from mixnets_book.notebooks import launch
 from mixnets_book.notebooks.downloads import ARCHIVE
 from mixnets_book.site.elements import raw
-from mixnets_book.site.lookup import NOTATION
 from mixnets_book.source.pages import Page
 
 _LECTURE = '<button type="button" class="lecture-start pst-js-only"{}>Lecture mode</button>'
 _CODE = '<button type="button" class="code-switch pst-js-only">Show all code</button>'
-_SYMBOLS = """<button type="button" class="symbols-open" hidden>Symbols</button>
-<dialog id="symbols" aria-labelledby="symbols-title"><header><b id="symbols-title">Symbols in this
-chapter</b><button type="button">Close</button></header><table><tbody></tbody></table></dialog>"""
 
 
 def setup(app: Sphinx) -> None:
@@ -34,8 +30,7 @@ class AddTools(SphinxPostTransform):
     default_priority, formats = 400, ("html",)
 
     def run(self, **_: Any) -> None:
-        pages = book_of(self.app).pages
-        page = pages[self.env.docname]
+        page = book_of(self.app).pages[self.env.docname]
         if page.is_deck:
             tools = [_LECTURE.format(" data-deck")]
         elif page.is_executable:
@@ -44,6 +39,5 @@ class AddTools(SphinxPostTransform):
             tools += [*launch.buttons(page), _CODE]
         else:
             return
-        symbols = _SYMBOLS if page.number and NOTATION in pages else ""
-        under_the_title = raw(f'<p class="page-tools">{"".join(tools)}</p>{symbols}')
+        under_the_title = raw(f'<p class="page-tools">{"".join(tools)}</p>')
         self.document.next_node(nodes.section).insert(1, under_the_title)
