@@ -91,6 +91,17 @@ def array(name: str, value: Any, *, ndim: int | None = None, wide: bool = False)
     return result
 
 
+def shaped(name: str, value: Any, shape: tuple[int | str, ...], meaning: str = "") -> Array:
+    """An `array` of this shape, in which a word, such as "n", stands for any length but 0."""
+    values = array(name, value)
+    axes = zip(shape, values.shape, strict=True)
+    if values.ndim != len(shape) or not all(n if isinstance(s, str) else n == s for s, n in axes):
+        wanted = str(shape).replace("'", "") + (meaning and f", {meaning}")
+        got = values.shape if values.size else f"an empty array of shape {values.shape}"
+        raise ValueError(f"{name} must have shape {wanted}, got {got}")
+    return values
+
+
 def squarable(name: str, value: Any, *, ndim: int | None = None) -> Array:
     """An `array` that is zero, or large enough for its variance not to underflow."""
     values = array(name, value, ndim=ndim)
@@ -153,9 +164,7 @@ def responses(y: Any, n: int, each: str) -> Array:
 
 def labels(y: Any, n: int, classes: int | None) -> IntArray:
     """One checked label, from 0 to `classes` − 1, for each of n points."""
-    values = integers("y", y, least=0)
-    if values.shape != (n,):
-        raise ValueError(f"y must hold one label per point, shape ({n},), got {values.shape}")
+    values = integers("y", shaped("y", y, (n,), "one label per point"), least=0)
     if classes is not None and (values >= classes).any():
         raise ValueError(
             f"y must lie between 0 and {classes - 1} for {classes} classes, "
@@ -171,8 +180,7 @@ def labelled_points(
     points = array("X", X)
     if points.ndim == 1 and d in (1, None):
         points = points[:, None]
-    if points.ndim != 2 or points.size == 0 or d not in (points.shape[1], None):
-        raise ValueError(f"X must be non-empty, of shape (n, {d or 'd'}), got {points.shape}")
+    points = shaped("X", points, ("n", d or "d"))
     return points, labels(y, len(points), classes)
 
 

@@ -121,7 +121,7 @@ def test_a_notebook_shows_only_the_last_interval():
         ({"losses": [0.5, 2]}, r"losses\[1\] = 2"),
         ({"losses": [0.5, np.nan]}, r"losses\[1\] is nan"),
         ({"baseline": [0.5, -1]}, r"baseline\[1\] = -1"),
-        ({"baseline": [0.5]}, "baseline must hold one loss for each of the 2"),
+        ({"baseline": [0.5]}, r"baseline must have shape \(2,\), a loss for each"),
         ({"horizon": 0}, "horizon must be at least 1"),
         ({"delta": 0}, "delta must be greater than 0"),
     ],

@@ -96,7 +96,7 @@ def test_a_joint_that_would_fill_memory_is_refused():
         (concatenate, ([SUM, 1],), r"nets\[1\] must be an RNN"),
         (concatenate, ([SUM, TWO_IN],), "share one d_x"),
         (linear_combination, ([1, 1], [SUM, TWO_OUT]), "share one d_y"),
-        (linear_combination, ([1], [SUM, SUM]), "coefficients must hold 2"),
+        (linear_combination, ([1], [SUM, SUM]), r"coefficients must have shape \(2,\)"),
         (linear_combination, ([np.nan], [SUM]), r"coefficients\[0\] is nan"),
     ],
 )

@@ -207,7 +207,7 @@ def test_the_chain_keeps_its_own_copy():
         ([[1.5, -0.5], [0.5, 0.5]], None, "transition must hold probabilities"),
         ([[0.5, 0.5]], None, "transition must be a non-empty square"),
         ([[np.nan]], None, r"transition\[0, 0\]"),
-        (FLIP, 0, "start must hold 2 probabilities"),
+        (FLIP, 0, r"start must have shape \(2,\), a probability"),
         (FLIP, [0.5, 0.6], "start must sum to 1"),
     ],
 )

@@ -14,11 +14,9 @@ _CHUNK = 2**20
 _TOLERANCE = 1e-9
 
 
-def unit_losses(name: str, value: ArrayLike) -> Array:
+def unit_losses(name: str, value: ArrayLike, steps: int | str = "steps") -> Array:
     """A non-empty flat array of losses in [0, 1]."""
-    losses = checks.array(name, value, ndim=1)
-    if losses.size == 0:
-        raise ValueError(f"{name} must hold at least one loss")
+    losses = checks.shaped(name, value, (steps,), "a loss for each step")
     if (outside := (losses < 0) | (losses > 1)).any():
         first = outside.argmax()
         raise ValueError(

@@ -76,13 +76,7 @@ def forward_interval(
     horizon = checks.integer("horizon", horizon)
     delta = checks.real("delta", delta, above=0, below=1)
     if baseline is not None:
-        baseline = unit_losses("baseline", baseline)
-        if len(baseline) != len(scores):
-            raise ValueError(
-                f"baseline must hold one loss for each of the {len(scores)} losses, "
-                f"got {len(baseline)}"
-            )
-        scores = scores - baseline
+        scores = scores - unit_losses("baseline", baseline, len(scores))
 
     steps = np.arange(1.0, len(scores) + 1)
     mean = scores.cumsum() / steps

@@ -49,9 +49,7 @@ def greedy_packing(values: ArrayLike, *, p: float = math.inf) -> GreedyPacking:
     >>> greedy_packing([[0.0], [0.1], [0.5], [1.0]]).centres(0.25)
     array([0, 3, 2])
     """
-    rows = np.ascontiguousarray(checks.array("values", values, ndim=2))
-    if rows.size == 0:
-        raise ValueError(f"values must have a row and a column, got shape {rows.shape}")
+    rows = np.ascontiguousarray(checks.shaped("values", values, ("functions", "n")))
     if not (isinstance(p, float) and p == math.inf):
         p = checks.real("p", p, least=1)
     order, distances = [], []

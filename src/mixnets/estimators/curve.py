@@ -62,9 +62,7 @@ def fit_curve(
     rng = checks.generator("seed", seed)
     chain = RefreshChain(checks.real("rho", rho, least=0, most=1), cells=16)
     paths = independent_blocks(chain, m=_RUNS, N=n, seed=rng)
-    truth = checks.array("curve(x)", curve(_GRID))
-    if truth.shape != _GRID.shape:
-        raise ValueError(f"curve(x) must have x's shape, {_GRID.shape}, got {truth.shape}")
+    truth = checks.shaped("curve(x)", curve(_GRID), _GRID.shape, "which is x's shape")
     level = np.ceil(np.abs(truth).max())
 
     def learn(inputs: Array) -> tuple[Array, Array, Array]:

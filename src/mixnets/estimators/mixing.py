@@ -122,8 +122,7 @@ def histogram_beta(
     for column in series[present].T:
         refuse_codes("x", column, declared_real(real, x))
     lags = np.atleast_1d(checks.integers("lags", lags))
-    if lags.ndim > 1 or lags.size == 0:
-        raise ValueError(f"lags must be one lag or a non-empty list, got shape {lags.shape}")
+    checks.shaped("lags", lags, ("count",))
     bins = checks.integer("bins", bins, least=2, most=10**6)
     block = checks.integer("block", block, most=len(series))
     shuffles = checks.integer("shuffles", shuffles, most=10**5)

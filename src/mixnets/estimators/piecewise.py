@@ -61,9 +61,7 @@ class PiecewiseConstant:
 
     def excess_risk(self, values: ArrayLike, truth: Truth, stay: float | Process) -> float:
         """The mean squared distance from `truth` of the function with one value for each cell."""
-        heights = checks.array("values", values)
-        if heights.shape != (self.cells,):
-            raise ValueError(f"values must be {self.cells} numbers, got shape {heights.shape}")
+        heights = checks.shaped("values", values, (self.cells,), "one for each cell")
         return float(_squared_errors(self._true_moments(truth, stay), heights[:, None]).sum())
 
     def oracle_error(self, truth: Truth, stay: float | Process) -> float:

@@ -62,9 +62,7 @@ def rademacher_complexity(
     >>> rademacher_complexity([[1, 1, 0, 1], [0, 0, 1, 0]], spacing=2).value
     0.25
     """
-    table = checks.squarable("values", values)
-    if table.ndim != 2 or table.size == 0:
-        raise ValueError(f"values must have a non-empty shape (functions, n), got {table.shape}")
+    table = checks.squarable("values", checks.shaped("values", values, ("functions", "n")))
     # A function added to every row changes no mean, so centring only removes Monte Carlo noise.
     table = table - (table.max(axis=0) + table.min(axis=0)) / 2
 
@@ -133,9 +131,4 @@ def _random_patterns(length: int, draws: int, rng: np.random.Generator) -> Itera
 
 def _call(supremum: Supremum, signs: Array, times: IntArray) -> Array:
     suprema = checks.squarable("supremum(...)", supremum(signs, times.copy()))
-    if suprema.shape != (len(signs),):
-        raise ValueError(
-            f"supremum must return one number for each row of signs, shape ({len(signs)},), "
-            f"got {suprema.shape}"
-        )
-    return suprema
+    return checks.shaped("supremum(...)", suprema, (len(signs),), "one for each row of signs")

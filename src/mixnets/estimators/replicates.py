@@ -85,12 +85,9 @@ def fit_replicates(
     >>> [fit.loss < 1e-3 for fit in fits]
     [True, True, True]
     """
-    X, y = checks.squarable("X", X), checks.squarable("y", y)
-    if X.ndim != 4 or X.size == 0:
-        raise ValueError(f"X must be non-empty, of shape (replicates, n, N, d_x), got {X.shape}")
+    X = checks.squarable("X", checks.shaped("X", X, ("replicates", "n", "N", "d_x")))
     replicates, n, N, d_x = X.shape
-    if y.shape != (replicates, n):
-        raise ValueError(f"y must have shape {(replicates, n)}, one per window, got {y.shape}")
+    y = checks.squarable("y", checks.shaped("y", y, (replicates, n), "one per window"))
     width = checks.integer("width", width, least=2)
     depth, starts = checks.integer("depth", depth, most=1000), checks.integer("starts", starts)
     batch_size = checks.integer("batch_size", batch_size)

@@ -102,9 +102,7 @@ def linear_combination(coefficients: ArrayLike, nets: Iterable[RNN]) -> RNN:
     array([1., 1., 0.])
     """
     nets = _sharing_input(nets)
-    factors = checks.array("coefficients", coefficients, ndim=1)
-    if len(factors) != len(nets):
-        raise ValueError(f"coefficients must hold {len(nets)} number(s), got {len(factors)}")
+    factors = checks.shaped("coefficients", coefficients, (len(nets),), "one for each of nets")
     if len({net.d_y for net in nets}) > 1:
         raise ValueError(f"nets must share one d_y, got {[net.d_y for net in nets]}")
     stacked = concatenate(nets)

@@ -183,8 +183,7 @@ def independent_paths(process: Process, count: int, n: int, seed: Seed) -> Array
     name = f"{type(process).__name__}.sample({n})"
     for path in progress(paths, "paths"):
         points = checks.series(name, process.sample(n, seed=rng))
-        if points.shape != path.shape:
-            raise ValueError(f"{name} must have shape (n, d) = {path.shape}, got {points.shape}")
+        checks.shaped(name, points, path.shape, "which is (n, d)")
         if points.min() < 0 or points.max() > 1:
             raise ValueError(
                 f"{name} must lie in the unit cube, but runs from {points.min():g} to "

@@ -70,7 +70,9 @@ class MarkovChain(CellProcess):
         self.cells = len(Q)
         super().__init__(d=d)
         self.transition = Q = checks.probabilities("transition", Q)
-        law = _seed_of_stationary_law(Q) if start is None else _start_law(start, self.cells)
+        if start is not None:
+            start = checks.shaped("start", start, (self.cells,), "a probability for each state")
+        law = _seed_of_stationary_law(Q) if start is None else checks.probabilities("start", start)
 
         # States that the chain never visits must not count towards φ.
         sources = np.flatnonzero(law)
@@ -218,10 +220,3 @@ def _seed_of_stationary_law(Q: Array) -> Array:
             "give start, the law of the state at time 0"
         )
     return (np.arange(len(Q)) == closed[0][0][0]).astype(np.float64)
-
-
-def _start_law(start: ArrayLike, cells: int) -> Array:
-    law = checks.array("start", start)
-    if law.shape != (cells,):
-        raise ValueError(f"start must hold {cells} probabilities, got shape {law.shape}")
-    return checks.probabilities("start", law)
