@@ -102,6 +102,14 @@ def shaped(name: str, value: Any, shape: tuple[int | str, ...], meaning: str = "
     return values
 
 
+def each(name: str, values: NDArray[Any], holds: Any, condition: str, remedy: str = "") -> None:
+    """Refuse the first of `values` for which `holds` is false."""
+    if not holds.all():
+        index = np.unravel_index(np.argmin(holds), values.shape)
+        fault = f"{_entry(name, index)} must {condition}, got {values[index]}"
+        raise ValueError(fault + (remedy and f"; {remedy}"))
+
+
 def squarable(name: str, value: Any, *, ndim: int | None = None) -> Array:
     """An `array` that is zero, or large enough for its variance not to underflow."""
     values = array(name, value, ndim=ndim)
@@ -112,14 +120,9 @@ def squarable(name: str, value: Any, *, ndim: int | None = None) -> Array:
 def integers(name: str, value: Any, *, least: int = 1) -> IntArray:
     """One whole number or an array of them, each at least `least` and exact in float64."""
     values = array(name, value)
-    for broken, condition in (
-        (values != np.floor(values), "a whole number"),
-        (values < least, f"at least {least}"),
-        (values >= 2.0**53, "less than 2**53"),
-    ):
-        if broken.any():
-            index = np.unravel_index(np.argmax(broken), values.shape)
-            raise ValueError(f"{_entry(name, index)} must be {condition}, got {values[index]:g}")
+    each(name, values, values == np.floor(values), "be a whole number")
+    each(name, values, values >= least, f"be at least {least}")
+    each(name, values, values < 2.0**53, "be less than 2**53")
     return values.astype(np.int64)
 
 
@@ -165,11 +168,8 @@ def responses(y: Any, n: int, each: str) -> Array:
 def labels(y: Any, n: int, classes: int | None) -> IntArray:
     """One checked label, from 0 to `classes` − 1, for each of n points."""
     values = integers("y", shaped("y", y, (n,), "one label per point"), least=0)
-    if classes is not None and (values >= classes).any():
-        raise ValueError(
-            f"y must lie between 0 and {classes - 1} for {classes} classes, "
-            f"got y[{values.argmax()}] = {values.max()}; number the classes from 0"
-        )
+    if classes is not None:
+        each("y", values, values < classes, f"be less than {classes}", "number the classes from 0")
     return values
 
 
@@ -186,9 +186,7 @@ def labelled_points(
 
 def probabilities(name: str, values: Array) -> Array:
     """A copy whose rows sum to 1. The tolerance admits rows that were rounded to float32."""
-    if values.min() < 0 or values.max() > 1 + 1e-6:
-        outlier = values.min() if values.min() < 0 else values.max()
-        raise ValueError(f"{name} must hold probabilities in [0, 1], got {outlier:g}")
+    each(name, values, (values >= 0) & (values <= 1 + 1e-6), "be a probability, in [0, 1]")
     totals = values.sum(axis=-1, keepdims=True)
     row = np.abs(totals - 1).argmax()
     if abs(totals.flat[row] - 1) > 1e-6:

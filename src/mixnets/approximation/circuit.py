@@ -118,8 +118,7 @@ class Signal:
 
     def __truediv__(self, divisor: ArrayLike) -> "Signal":
         divisor = checks.array("divisor", divisor)
-        if (np.abs(divisor) < checks.SMALLEST).any():
-            raise ValueError(f"divisor must have a size of at least {checks.SMALLEST:g}")
+        checks.each("divisor", divisor, abs(divisor) >= checks.SMALLEST, "not be 0, or nearly so")
         return self * (1 / divisor)
 
     __radd__, __rmul__ = __add__, __mul__

@@ -27,8 +27,7 @@ def encode(values: ArrayLike, bits: int) -> IntArray:
     array([0, 1, 2, 3])
     """
     values, bits = checks.array("values", values), checks.integer("bits", bits, most=WORD_LIMIT)
-    if (np.abs(values) > 1).any():
-        raise ValueError(f"values must lie in [-1, 1], got size {np.abs(values).max():g}")
+    checks.each("values", values, abs(values) <= 1, "lie in [-1, 1]")
     return np.minimum(np.floor((values + 1) * 2.0 ** (bits - 1)), 2**bits - 1).astype(np.int64)
 
 

@@ -17,12 +17,8 @@ _TOLERANCE = 1e-9
 def unit_losses(name: str, value: ArrayLike, steps: int | str = "steps") -> Array:
     """A non-empty flat array of losses in [0, 1]."""
     losses = checks.shaped(name, value, (steps,), "a loss for each step")
-    if (outside := (losses < 0) | (losses > 1)).any():
-        first = outside.argmax()
-        raise ValueError(
-            f"{name} must lie in [0, 1], got {name}[{first}] = {losses[first]}; fix a clip before "
-            "seeing the data, and pass np.minimum(np.abs(errors), clip) / clip"
-        )
+    remedy = "fix a clip before seeing the data, and pass np.minimum(np.abs(errors), clip) / clip"
+    checks.each(name, losses, (losses >= 0) & (losses <= 1), "lie in [0, 1]", remedy)
     return losses
 
 

@@ -92,10 +92,8 @@ def kl_inverse(q: ArrayLike, c: ArrayLike) -> Any:
     0.220079
     """
     q, c = checks.array("q", q), checks.array("c", c, wide=True)
-    if (outside := (q < 0) | (q > 1)).any():
-        raise ValueError(f"q must lie in [0, 1], got {q[outside][0]}")
-    if (c < 0).any():
-        raise ValueError(f"c must be at least 0, got {c.min()}")
+    checks.each("q", q, (q >= 0) & (q <= 1), "lie in [0, 1]")
+    checks.each("c", c, c >= 0, "be at least 0")
     try:
         q, c = np.broadcast_arrays(q, c)
     except ValueError:

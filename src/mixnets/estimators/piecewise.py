@@ -126,8 +126,5 @@ def _evaluate(truth: Truth, pairs: Array) -> Array:
     values = checks.array("truth(u, v)", truth(pairs[..., 0], pairs[..., 1]))
     if values.shape not in ((), pairs.shape[:-1]):
         raise ValueError(f"truth(u, v) must have u's shape, {pairs.shape[:-1]}, got {values.shape}")
-    if (size := np.abs(values).max()) > 1:
-        raise ValueError(
-            f"truth must lie in [−1, 1], but its size reaches {size:.3g}; scale it down"
-        )
+    checks.each("truth(u, v)", values, abs(values) <= 1, "lie in [−1, 1]", "scale it down")
     return np.broadcast_to(values, pairs.shape[:-1])

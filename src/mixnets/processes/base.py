@@ -184,11 +184,8 @@ def independent_paths(process: Process, count: int, n: int, seed: Seed) -> Array
     for path in progress(paths, "paths"):
         points = checks.series(name, process.sample(n, seed=rng))
         checks.shaped(name, points, path.shape, "which is (n, d)")
-        if points.min() < 0 or points.max() > 1:
-            raise ValueError(
-                f"{name} must lie in the unit cube, but runs from {points.min():g} to "
-                f"{points.max():g}; an increasing map into [0, 1] changes no coefficient"
-            )
+        remedy = "an increasing map into [0, 1] changes no coefficient"
+        checks.each(name, points, (points >= 0) & (points <= 1), "lie in the unit cube", remedy)
         path[:] = points
     return paths
 
