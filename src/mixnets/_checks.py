@@ -147,16 +147,6 @@ def series(name: str, value: Any) -> Array:
     return values.reshape(len(values), -1)
 
 
-def series_with_gaps(name: str, value: Any) -> tuple[Array, Any]:
-    """A `series` with zeros in place of missing values, and which of its rows are complete."""
-    import pandas as pd  # slow to import
-
-    raw = as_numpy(name, value)
-    missing = np.asarray(pd.isna(raw) | (value.mask if np.ma.isMaskedArray(value) else False))
-    values = series(name, np.where(missing, 0, raw) if raw.dtype.kind in "biufO" else raw)
-    return values, ~missing.reshape(values.shape).any(axis=1)
-
-
 def responses(y: Any, n: int, each: str) -> Array:
     """`y` as n numbers. A single column also does."""
     values = array("y", y)

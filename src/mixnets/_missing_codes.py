@@ -18,6 +18,19 @@ def declared_real(real: Any, source: Any) -> list[float]:
     return [*declared, *getattr(source, "attrs", {}).get("real", ())]
 
 
+def series_with_gaps(name: str, value: Any, real: Any) -> tuple[Array, Any]:
+    """A series `(n, d)` with no codes and with zeros in its gaps, and which rows are complete."""
+    import pandas as pd  # slow to import
+
+    raw = checks.as_numpy(name, value)
+    missing = np.asarray(pd.isna(raw) | (value.mask if np.ma.isMaskedArray(value) else False))
+    values = checks.series(name, np.where(missing, 0, raw) if raw.dtype.kind in "biufO" else raw)
+    complete = ~missing.reshape(values.shape).any(axis=1)
+    for column in values[complete].T:
+        refuse_codes(name, column, declared_real(real, value))
+    return values, complete
+
+
 def refuse_codes(name: str, values: Array, real: list[float]) -> None:
     """Refuse a usual code that lies outside the other values, by over five times their spacing."""
     distinct = np.unique(values[np.abs(values) < 1e38])

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from mixnets import _checks as checks
 from mixnets._checks import Array, IntArray, Seed
-from mixnets._missing_codes import declared_real, refuse_codes
+from mixnets._missing_codes import declared_real, refuse_codes, series_with_gaps
 from mixnets._progress import progress
 from mixnets._results import Result
 from mixnets.bounds.coefficients import Coefficient, evaluate_coefficient
@@ -118,9 +118,7 @@ def histogram_beta(
     >>> result.estimate.round(1), chain.beta([1, 5]).round(1), result.noise_floor.round(2)
     (array([0.6, 0.2]), array([0.6, 0.2]), array([0.01, 0.01]))
     """
-    series, present = checks.series_with_gaps("x", x)
-    for column in series[present].T:
-        refuse_codes("x", column, declared_real(real, x))
+    series, present = series_with_gaps("x", x, real)
     lags = np.atleast_1d(checks.integers("lags", lags))
     checks.shaped("lags", lags, ("count",))
     bins = checks.integer("bins", bins, least=2, most=10**6)

@@ -8,7 +8,7 @@ from pandas.api import types
 
 from mixnets import _checks as checks
 from mixnets._checks import Array
-from mixnets._missing_codes import refuse_codes
+from mixnets._missing_codes import series_with_gaps
 from mixnets.forecasting.grid import even_grid
 
 _ONE_HORIZON = (
@@ -70,8 +70,7 @@ def side_by_side(
     numbers = []
     for name, column in columns.items():
         if not labels or types.is_numeric_dtype(column):
-            values, present = checks.series_with_gaps(name, column)
-            refuse_codes(name, values[present], real)
+            values, present = series_with_gaps(name, column, real)
             numbers.append(np.where(present, values[:, 0], np.nan))
     if not labels:
         return numbers

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from mixnets import _checks as checks
 from mixnets._checks import Array, IntArray
-from mixnets._missing_codes import declared_real, refuse_codes
+from mixnets._missing_codes import series_with_gaps
 
 
 def sliding_windows(x: ArrayLike, y: ArrayLike, N: int) -> tuple[Array, Array]:
@@ -63,17 +63,14 @@ def forecast_windows(
     >>> X[:, :, 0].tolist(), y.tolist(), ends.tolist()
     ([[1.0, 2.0], [5.0, 6.0]], [3.0, 7.0], [1, 5])
     """
-    inputs, present = checks.series_with_gaps("x", x)
-    responses, known = checks.series_with_gaps("y", y)
+    inputs, present = series_with_gaps("x", x, real)
+    responses, known = series_with_gaps("y", y, real)
     N, horizon = checks.integer("N", N), checks.integer("horizon", horizon)
     n = len(inputs)
     if responses.shape != (n, 1):
         raise ValueError(f"y must hold one response per time step of x, {n}, got {responses.shape}")
     if n < N + horizon:
         raise ValueError(f"x must have at least N + horizon = {N + horizon} steps, got {n}")
-    for column in inputs[present].T:
-        refuse_codes("x", column, declared_real(real, x))
-    refuse_codes("y", responses[known], declared_real(real, y))
     X, later = sliding_windows(inputs[:-horizon], responses[horizon:], N)
     complete, answered = sliding_windows(present[:-horizon], known[horizon:], N)
     keep = complete.all(axis=(1, 2)) & (answered == 1)
