@@ -16,7 +16,9 @@ class _Drifting(Process):
     stationary = False
     _arrays = 7
 
-    def __init__(self, start: ArrayLike, exponent: float, delay: int, d: int) -> None:
+    def __init__(
+        self, start: ArrayLike, *, exponent: float = 0.5, delay: int = 1, d: int = 1
+    ) -> None:
         law = checks.array("start", start, ndim=1)
         if len(law) < 2:
             raise ValueError(f"start must hold two or more probabilities, got {law}")
@@ -84,7 +86,7 @@ class DriftingChain(_Drifting, CellProcess):
         d: int = 1,
     ) -> None:
         self.stickiness = checks.real("stickiness", stickiness, least=0, below=1)
-        super().__init__(start, exponent, delay, d)
+        super().__init__(start, exponent=exponent, delay=delay, d=d)
         stickiest = (self.delay / (self.delay + 1)) ** self.exponent
         if self.stickiness > stickiest * (1 + 1e-15):
             raise ValueError(
@@ -119,11 +121,6 @@ class Echo(_Drifting):
     >>> echo.phi([1, 3]), echo.mu([1, 100])
     (array([0.5 , 0.25]), array([0.5 , 0.05]))
     """
-
-    def __init__(
-        self, start: ArrayLike, *, exponent: float = 0.5, delay: int = 1, d: int = 1
-    ) -> None:
-        super().__init__(start, exponent, delay, d)
 
     def _beta(self, k: IntArray) -> Array:
         return 1 / (k + 1.0)
