@@ -45,7 +45,7 @@ def _flatten(rows: Iterator[tuple[str, Any]], prefix: str = "") -> Iterator[tupl
 
 def _format(value: Any) -> str:
     if isinstance(value, np.ndarray):
-        value = value.tolist()
+        value = value.tolist() if value.ndim < 2 else f"shape {value.shape}"
     if isinstance(value, list | tuple):
         return ", ".join(map(_format, value))
     if isinstance(value, bool):

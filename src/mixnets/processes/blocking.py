@@ -1,9 +1,7 @@
 """The block families of JWY A.8, and what it costs to treat blocks as independent (Chapter 10)."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -36,10 +34,6 @@ class Blocks(Result):
     consecutive: Array
     separated: Array
     gap: int
-
-    def _rows(self) -> Iterator[tuple[str, Any]]:
-        for name, value in super()._rows():
-            yield name, f"shape {value.shape}" if isinstance(value, np.ndarray) else value
 
 
 @dataclass(frozen=True)
