@@ -1,9 +1,6 @@
 """A bound on the test error of a network trained on a dependent, drifting series (Chapter 16).
 
 This is Corollary B, the book's repair of DNH's Lemma 7; it has not been peer reviewed.
-
-Union bounds pay for what is chosen after seeing the data. A norm or a margin is rounded to the grid
-2^(k/4), and multiplies δ by `grid_weight(k)`. A spacing a multiplies it by 1/(a(a + 1)).
 """
 
 import dataclasses

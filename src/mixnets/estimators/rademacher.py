@@ -52,8 +52,6 @@ def rademacher_complexity(
     draws
         How many random patterns of signs to average, from 2 to 2²⁴. Every pattern is tried instead,
         and the result is exact, if no subsequence has over max(12, log₂ draws) points.
-    seed
-        An integer or a NumPy generator, for the random signs.
 
     Examples
     --------

@@ -33,8 +33,6 @@ class MarkovChain(CellProcess):
     start : (cells,), optional
         The law of Z₀. A sample begins one step later. The default is the stationary law, which
         must then be unique.
-    d
-        The dimension of a point.
 
     Attributes
     ----------
