@@ -106,7 +106,7 @@ def each(name: str, values: NDArray[Any], holds: Any, condition: str, remedy: st
     """Refuse the first of `values` for which `holds` is false."""
     if not holds.all():
         index = np.unravel_index(np.argmin(holds), values.shape)
-        fault = f"{_entry(name, index)} must {condition}, got {values[index]}"
+        fault = f"{_entry(name, index)} must {condition}, got {values[index]:.15g}"
         raise ValueError(fault + (remedy and f"; {remedy}"))
 
 
@@ -147,11 +147,11 @@ def series(name: str, value: Any) -> Array:
     return values.reshape(len(values), -1)
 
 
-def responses(y: Any, n: int, each: str) -> Array:
+def responses(y: Any, n: int, per: str, name: str = "y") -> Array:
     """`y` as n numbers. A single column also does."""
-    values = array("y", y)
+    values = array(name, y)
     if values.shape not in ((n,), (n, 1)):
-        raise ValueError(f"y must have shape ({n},), one response per {each}, got {values.shape}")
+        raise ValueError(f"{name} must have shape ({n},), one number per {per}, got {values.shape}")
     return values.reshape(n)
 
 

@@ -53,7 +53,7 @@ def test_stacking_changes_nothing():
     ("change", "message"),
     [
         ({"fit": lambda X, y, seed: None}, "the result of fit must be a function"),
-        ({"target": lambda X: X, "N": 2}, "target must give one number a window"),
+        ({"target": lambda X: X, "N": 2}, "target must have .* one number per window"),
         ({"lengths": [10, 10]}, "two different lengths"),
         ({"noise": 0}, "no error at all"),
     ],

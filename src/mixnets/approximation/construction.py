@@ -68,8 +68,7 @@ class Approximation(Result):
         steps = self._steps()
         if tokens.shape[1:] != (d_x,) or len(tokens) not in steps:
             raise ValueError(f"tokens must have shape (t, {d_x}), t in {steps}, got {tokens.shape}")
-        if tokens.min() < 0 or tokens.max() > 1:
-            raise ValueError("tokens must lie in the unit cube; shift or rescale them")
+        checks.each("tokens", tokens, (tokens >= 0) & (tokens <= 1), "lie in the unit cube")
         states, readers = self.network.states(tokens[None]), self._readers[steps.index(len(tokens))]
         return {name: read(states)[0, -1] for name, read in readers.items()}
 

@@ -140,12 +140,8 @@ class Target:
         else:
             name, raw = "f(x)", self.f(x.copy())
         values = checks.array(name, raw)
-        if values.ndim not in (1, 2) or len(values) != len(x) or 0 in values.shape[1:]:
-            raise ValueError(
-                f"{name} must have shape (batch,) or (batch, d_y); "
-                f"for x of shape {x.shape} it has shape {values.shape}"
-            )
         values = values[:, None] if values.ndim == 1 else values
+        checks.shaped(name, values, (len(x), "d_y"), "a number or a row for each point of x")
         sizes = np.abs(values).max(axis=1)
         if (sizes > self.K * (1 + 1e-12)).any():
             raise ValueError(

@@ -111,7 +111,4 @@ def _risk(model: Any, target: Callable[[Array], ArrayLike], X: Array) -> float:
 
 def _outputs(name: str, function: Any, X: Array) -> Array:
     checks.function(name, function, of="windows (batch, N, d)")
-    values = checks.array(name, function(X))
-    if values.shape not in ((len(X),), (len(X), 1)):
-        raise ValueError(f"{name} must give one number a window, ({len(X)},), got {values.shape}")
-    return values.ravel()
+    return checks.responses(function(X), len(X), "window", name)

@@ -116,8 +116,7 @@ def _windows(windows: ArrayLike) -> Array:
     pairs = checks.array("windows", windows)
     if pairs.ndim < 2 or pairs.shape[-1] != 2 or pairs.size == 0:
         raise ValueError(f"windows must be non-empty, of shape (..., n, 2), got {pairs.shape}")
-    if pairs.min() < 0 or pairs.max() > 1:
-        raise ValueError("windows must lie in the unit square; rescale the inputs")
+    checks.each("windows", pairs, (pairs >= 0) & (pairs <= 1), "lie in the unit square", "rescale")
     return pairs
 
 

@@ -67,8 +67,7 @@ def forecast_windows(
     responses, known = series_with_gaps("y", y, real)
     N, horizon = checks.integer("N", N), checks.integer("horizon", horizon)
     n = len(inputs)
-    if responses.shape != (n, 1):
-        raise ValueError(f"y must hold one response per time step of x, {n}, got {responses.shape}")
+    checks.shaped("y", responses, (n, 1), "one response per time step of x")
     if n < N + horizon:
         raise ValueError(f"x must have at least N + horizon = {N + horizon} steps, got {n}")
     X, later = sliding_windows(inputs[:-horizon], responses[horizon:], N)
