@@ -82,7 +82,7 @@ def test_strict_and_weak_limits():
 
 
 def test_lags_name_the_first_bad_entry():
-    with pytest.raises(ValueError, match=r"k\[2\] must be a whole number"):
+    with pytest.raises(ValueError, match=r"k must be a whole number, got k\[2\] = 2.5"):
         checks.integers("k", [1, 2, 2.5])
 
 

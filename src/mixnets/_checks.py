@@ -106,7 +106,7 @@ def each(name: str, values: NDArray[Any], holds: Any, condition: str, remedy: st
     """Refuse the first of `values` for which `holds` is false."""
     if not holds.all():
         index = np.unravel_index(np.argmin(holds), values.shape)
-        fault = f"{_entry(name, index)} must {condition}, got {values[index]:.15g}"
+        fault = f"{name} must {condition}, got {_entry(name, index)} = {values[index]:.15g}"
         raise ValueError(fault + (remedy and f"; {remedy}"))
 
 
@@ -176,7 +176,7 @@ def labelled_points(
 
 def probabilities(name: str, values: Array) -> Array:
     """A copy whose rows sum to 1. The tolerance admits rows that were rounded to float32."""
-    each(name, values, (values >= 0) & (values <= 1 + 1e-6), "be a probability, in [0, 1]")
+    each(name, values, (values >= 0) & (values <= 1 + 1e-6), "hold probabilities in [0, 1]")
     totals = values.sum(axis=-1, keepdims=True)
     row = np.abs(totals - 1).argmax()
     if abs(totals.flat[row] - 1) > 1e-6:

@@ -164,7 +164,7 @@ def test_window_coefficient_keeps_shapes():
     ("change", "message"),
     [
         ({"losses": [0.5, 1.5]}, r"losses\[1\] = 1.5; fix a clip"),
-        ({"losses": [-0.1]}, r"losses\[0\] must lie in \[0, 1\]"),
+        ({"losses": [-0.1]}, r"losses must lie in \[0, 1\]"),
         ({"losses": [0.5, np.nan]}, r"losses\[1\] is nan"),
         ({"losses": []}, "losses must have shape .* got an empty array"),
         ({"losses": [[0.5]]}, r"losses must have shape \(steps,\)"),

@@ -62,7 +62,7 @@ def test_the_oracle_s_error_is_met_on_a_real_chain(cells):
         (lambda model: model.oracle_error(saddle, 1.5), "stay"),
         (lambda model: model.fit([[0.5, 2]], [0]), "unit square"),
         (lambda model: model.fit([0.5, 0.5, 0.5], [0]), "shape"),
-        (lambda model: model.excess_risk([0, 0], saddle, 0), "4 numbers"),
+        (lambda model: model.excess_risk([0, 0], saddle, 0), r"values must have shape \(4,\)"),
     ],
 )
 def test_bad_input_is_refused_by_name(call, saying):

@@ -204,7 +204,7 @@ def test_the_chain_keeps_its_own_copy():
     ("Q", "start", "message"),
     [
         ([[0.5, 0.4], [0.5, 0.5]], None, "row 0 of transition must sum to 1"),
-        ([[1.5, -0.5], [0.5, 0.5]], None, r"transition\[0, 0\] must be a probability"),
+        ([[1.5, -0.5], [0.5, 0.5]], None, "transition must hold probabilities"),
         ([[0.5, 0.5]], None, "transition must be a non-empty square"),
         ([[np.nan]], None, r"transition\[0, 0\]"),
         (FLIP, 0, r"start must have shape \(2,\), a probability"),
