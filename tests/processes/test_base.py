@@ -73,7 +73,7 @@ def test_states_are_the_cells_of_the_sample(make):
     ("call", "name"),
     [
         (lambda: Independent().beta(0), "k"),
-        (lambda: Independent().phi([1, 2.5]), r"k\[1\]"),
+        (lambda: Independent().phi([1, 2.5]), r"k must be a whole number, got k\[1\]"),
         (lambda: Independent().beta(2**53), "k"),
         (lambda: Independent().mu(-1), "i"),
         (lambda: Independent().sample(0), "n"),
