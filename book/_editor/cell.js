@@ -109,8 +109,10 @@ export class Cell {
   refresh() {
     const isEdited = this.page.upTo(this).some((cell) => cell.code !== cell.original);
     const hasChanged = this.ranWith ? this.ranWith !== this.inputs : isEdited;
-    if (hasChanged && !this.busy && this.hasEnded) this.status.textContent = ""; // it spoke of other code
-    if (hasChanged) this.hasEnded = false;
+    if (this.statusOf && this.statusOf !== this.inputs && !this.busy) {
+      this.status.textContent = ""; // it spoke of other code
+      this.statusOf = null;
+    }
     if (hasChanged && !this.busy && !isEdited) {
       this.ranWith = null;
       this.outputs.restore();
@@ -159,7 +161,7 @@ export class Cell {
   // Shows progress and Stop while Python works, and passes every other message to `hear`.
   async ask(request, hear) {
     const say = (text) => (this.status.textContent = text);
-    let ending = "";
+    let ending = "", inputs = this.inputs;
     // A slider's quick redraws must not make the buttons flicker.
     const slow = setTimeout(() => (this.stop.hidden = false), "position" in request ? 600 : 0);
     this.busy += 1;
@@ -168,7 +170,7 @@ export class Cell {
       if (kind === "starting") return say(`Starting Python. ${this.page.cost}`);
       if (kind === "progress") return content && say(content);
       if (kind === "step") return say(`Running cell ${content[0]} of the ${content[1]} needed…`);
-      if (kind === "stopped") ending = "Stopped.";
+      if (kind === "stopped") [ending, inputs] = ["Stopped.", this.inputs];
       if (["error", "torch", "crash"].includes(kind)) ending = "It failed: see its output.";
       if (kind === "error" && content.text.startsWith("Not yet")) ending = "Not yet: see the hint.";
       hear(kind, content);
@@ -179,7 +181,7 @@ export class Cell {
     this.stop.hidden = !this.busy;
     this.element.classList.toggle("running", this.busy > 0);
     say(ending);
-    this.hasEnded = true;
+    this.statusOf = inputs;
     return ok;
   }
 

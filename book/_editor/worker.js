@@ -6,7 +6,7 @@ const say = (kind, content) => postMessage(JSON.stringify([kind, content]));
 
 // An import cannot wait for a promise, and a worker may block.
 function download(address) {
-  const library = address.match(/([a-z_]+)[^/]*$/)[1];
+  const library = address.match(/([^/]+)\.zip$/)[1];
   say("progress", `Loading ${library}…`);
   const request = new XMLHttpRequest();
   request.open("GET", address, false);
@@ -22,21 +22,15 @@ async function start() {
   const indexURL = new URL(runtime.pyodide, location).href;
   const book = fetch("book.zip").then((response) => response.arrayBuffer());
   const { loadPyodide } = await import(`${indexURL}pyodide.mjs`);
-  // It lists no packages, since the wheels come through `download`.
+  // It lists no packages, since the libraries come through `download`.
   const lockFileContents = { info: { abi_version: runtime.abi }, packages: {} };
   const pyodide = await loadPyodide({ indexURL, lockFileContents, packageBaseUrl: indexURL });
   // WebKit ends a worker only inside JavaScript. Polling this buffer takes an endless loop there.
   pyodide.setInterruptBuffer(new Uint8Array(1));
   const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
   pyodide.unpackArchive(await book, "zip", { extractDir });
-  // Compiling the libraries is most of the wait, so the browser keeps the result, if it will.
-  const { FS } = pyodide;
-  FS.mkdir("/bytecode");
-  FS.mount(FS.filesystems.IDBFS, {}, "/bytecode");
-  const sync = (inwards) => new Promise((resolve) => FS.syncfs(inwards, resolve));
-  await sync(true);
   const browser = pyodide.pyimport("mixnets_page.browser");
-  const python = browser.Python(JSON.stringify(runtime.wheels), download, (text) => postMessage(text));
+  const python = browser.Python(JSON.stringify(runtime.libraries), download, (text) => postMessage(text));
   // Taken once, since a handle made after a checkpoint would point at nothing after a return to it.
   const { prepare, run, move, libraries } = python;
   const files = new Map();
@@ -50,7 +44,7 @@ async function start() {
     imported = "[]";
     if (outcome === "loaded") unused = new Checkpoint(pyodide);
     if (outcome === "failed") unused.restore();
-    for (const [name, content] of files) FS.writeFile(name, new Uint8Array(content));
+    for (const [name, content] of files) pyodide.FS.writeFile(name, new Uint8Array(content));
   }
 
   function answer({ files: added, which, position, onlyPrepare, ...request }) {
@@ -66,16 +60,15 @@ async function start() {
     if (!position) imported = libraries();
     return ok;
   }
-  return { answer, sync };
+  return answer;
 }
 
 const started = start();
 started.catch(() => {}); // reported to each request
 onmessage = async ({ data }) => {
   try {
-    const { answer, sync } = await started;
+    const answer = await started;
     say("done", { ok: answer(data) });
-    if (!data.position && !data.onlyPrepare) await sync(false);
   } catch (error) {
     say("crash", String(error?.message ?? error));
   }

@@ -11,7 +11,7 @@ from mixnets_book.commands import serving
 from mixnets_book.commands.build import build_chapter, build_course, build_site
 from mixnets_book.commands.formatting import format_pages
 from mixnets_book.commands.pdf import build_pdf
-from mixnets_book.editor import runtime
+from mixnets_book.editor import bytecode, runtime
 from mixnets_book.notebooks.lab import write_notebooks
 from mixnets_book.source.pages import ROOT, BookError, find_page, listed_pages
 
@@ -44,6 +44,7 @@ def main() -> int:
         return format_cells(options.names, options.check)
     if options.command == "runtime":
         runtime.fetch(options.source or runtime.RELEASE)
+        bytecode.compiled(runtime.FOLDER)
         return 0
     if options.command == "serve":
         return serve(options.course, options.chapter, options.port)

@@ -10,7 +10,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from mixnets_book.commands.build import build_course
-from mixnets_book.editor import bundle, runtime
+from mixnets_book.editor import bundle, bytecode, runtime
 from mixnets_book.editor.cells import describe
 from mixnets_book.source.pages import listed_pages
 
@@ -45,15 +45,14 @@ def markup(label, code):
 @pytest.fixture(scope="module")
 def address(pyodide, browser, serve, tmp_path_factory):
     root = tmp_path_factory.mktemp("made-up")
-    editor = root / "_editor" / "edition"
-    bundle._write_editor(editor, root / "_runtime" / runtime.VERSION, runtime.FOLDER)
+    bundle._write_editor(root, "_editor/edition", bytecode.compiled(runtime.FOLDER))
     cells = [
         {"label": label, "original": code, "place": at, "torch": False, "figure": label == "figure"}
         for at, (label, code) in enumerate(CELLS.items())
     ]
     cells[-1] |= {"check": CHECK, "place": None}
     about = {"page": "page", "notebook": "page.ipynb", "cells": cells}
-    (editor / "page.json").write_text(json.dumps(about))
+    (root / "_editor/edition/page.json").write_text(json.dumps(about))
     sources = [*CELLS.values()][:-1] + [CHECK]
     (root / "notebooks").mkdir()
     notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)])
@@ -166,6 +165,27 @@ def test_nothing_outside_the_namespace_outlasts_a_run(page):
     assert len({printed(page, "last", "np.random.rand()") for _ in range(2)}) == 2
 
 
+def test_a_file_that_a_library_left_open_is_not_closed_again_in_each_run(page):
+    library = "garbage = [open(__file__)]; garbage.append(garbage); del garbage"
+    code = (
+        "import gc, pathlib, site\n"
+        f"pathlib.Path(site.getsitepackages()[0], 'careless.py').write_text({library!r})\n"
+        "import careless\n"
+        "with open('mine', 'w') as mine:\n    gc.collect(); print(mine.write('kept'))"
+    )
+    # The second run copies Python with the library in it, and the third returns to that copy.
+    assert [printed(page, "last", code) for _ in range(3)] == ["4"] * 3
+
+
+def test_libraries_come_compiled_and_scipy_part_by_part(page):
+    code = (
+        "import json, os, scipy.constants\n"
+        "print(*(m.__file__[-4:] for m in (json, np, scipy.constants)), bool(np.mean.__doc__),"
+        " os.path.exists(scipy.__path__[0] + '/stats'))"
+    )
+    assert printed(page, "last", code) == ".pyc .pyc .pyc True False"
+
+
 @pytest.mark.parametrize(
     "code",
     [
@@ -201,8 +221,13 @@ def test_an_answer_passes_only_as_it_reads(page):
     def check(code):
         return run(edit(page, "ex-twice", code), "Check").inner_text()
 
+    status = cell(page, "ex-twice").get_by_role("status")
     assert re.search(r"Not yet.*Add", check(RIGHT.replace("2", "3")), re.S)
+    expect(status).to_have_text("Not yet: see the hint.")
+    edit(page, "ex-twice", RIGHT)
+    expect(status).to_be_empty()
     assert "Correct: 1 check passed" in check(RIGHT)
+    expect(status).to_have_text("Your answer passes.")
     assert check(RIGHT.replace("twice", "double")).startswith("Not yet. Nothing is named twice.")
     answer = edit(page, "ex-twice", RIGHT)
     answer.evaluate(
@@ -212,7 +237,7 @@ def test_an_answer_passes_only_as_it_reads(page):
         }"""
     )
     settle(page)
-    expect(answer.get_by_role("status")).to_contain_text("press Check again")
+    expect(status).to_contain_text("press Check again")
     assert answer.locator(".outdated-mark").is_visible()
 
 
@@ -243,12 +268,26 @@ def test_python_waits_for_edit_and_starts_again_after_a_failed_download_or_stop(
     page.context.route("**/pyodide.mjs", lambda route: route.fulfill(status=404))
     assert "Run starts it again" in printed(page, "FILE", "6 * 7")
     page.context.unroute("**/pyodide.mjs")
+    page.context.route("**/six.zip", lambda route: route.fulfill(status=404))
+    assert "six could not be downloaded" in printed(page, "FILE", "import six")
+    page.context.unroute("**/six.zip")
+    assert printed(page, "FILE", "import six; six.PY3") == "True"
     found = edit(page, "FILE", "while True:\n    print('again')")
     press(found, "Run")
     found.locator(".live-output", has_text="too much output").wait_for()
     press(found, "Stop")
     expect(found.get_by_role("status")).to_have_text("Stopped.")
     assert printed(page, "FILE", "6 * 7") == "42"
+
+
+def test_stop_before_any_output_says_so_until_the_next_edit(without_python):
+    found = edit(without_python, "last", "while True: pass")
+    press(found, "Run")
+    press(found, "Stop")
+    settle(without_python)
+    assert found.get_by_role("status").inner_text() == "Stopped."
+    edit(without_python, "last", "pass")
+    expect(found.get_by_role("status")).to_be_empty()
 
 
 def test_the_editor_indents_undoes_and_lets_the_keyboard_leave(without_python):

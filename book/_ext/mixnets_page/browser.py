@@ -2,6 +2,7 @@
 
 import gc
 import importlib.machinery
+import io
 import json
 import os
 import shutil
@@ -10,68 +11,48 @@ import sys
 import warnings
 import zipfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from mixnets_page.plan import Cell
 from mixnets_page.session import Session
 
-FOLDER, BYTECODE, WHEELS = "/home/reader", "/bytecode", Path("/wheels")
+FOLDER = "/home/reader"
 
 
 class _Unpacker:
     """Asked last of all the finders, so only for what is not installed yet."""
 
-    def __init__(self, wheels: dict[str, str], download: Callable[[str], Any]) -> None:
-        self._wheels, self._download = wheels, download
+    def __init__(self, addresses: dict[str, str], download: Callable[[str], Any]) -> None:
+        self._addresses, self._download = addresses, download
 
     def find_spec(self, name: str, path: Any = None, *_: Any) -> Any:
-        library, _dot, part = name.partition(".")
-        if library not in self._wheels or (part and library != "scipy"):
+        if name not in self._addresses:
             return None
-        with zipfile.ZipFile(self._fetched(library)) as wheel:
-            for file in wheel.infolist():
-                if _scipy_part(file.filename) == part:
-                    # Kept bytecode is trusted while its source has the same date: here, its CRC.
-                    stamp = file.CRC >> 1
-                    os.utime(wheel.extract(file, site.getsitepackages()[0]), (stamp, stamp))
+        content = self._download(self._addresses[name])
+        if content is None:
+            raise ConnectionError(f"{name} could not be downloaded from the site; try again")
+        with zipfile.ZipFile(io.BytesIO(content.to_bytes())) as library:
+            library.extractall(site.getsitepackages()[0])
         importlib.invalidate_caches()
         return importlib.machinery.PathFinder.find_spec(name, path)
-
-    def _fetched(self, library: str) -> Path:
-        file = WHEELS / Path(self._wheels[library]).name
-        if not file.exists():
-            content = self._download(self._wheels[library])
-            if content is None:
-                raise ConnectionError(f"{library} could not be downloaded from the site; try again")
-            WHEELS.mkdir(exist_ok=True)
-            file.write_bytes(content.to_bytes())
-        return file
-
-
-def _scipy_part(file: str) -> str:
-    """SciPy is large, and a page uses little of it, so each of its parts is unpacked by itself."""
-    top, *inner = file.split("/")
-    return inner[0] if top == "scipy" and len(inner) > 1 and inner[0].isidentifier() else ""
 
 
 class Python:
     """The worker copies the interpreter after `prepare`, and puts it back before each run."""
 
     def __init__(
-        self, wheels: str, download: Callable[[str], Any], post: Callable[[str], None]
+        self, addresses: str, download: Callable[[str], Any], post: Callable[[str], None]
     ) -> None:
         os.environ["MPLBACKEND"] = "module://mixnets_page.backend"
         warnings.filterwarnings("ignore", "JsProxy.as_object_map")  # from threadpoolctl
-        sys.dont_write_bytecode, sys.pycache_prefix = False, BYTECODE
         gc.set_threshold(100_000)  # an import makes many objects, and no garbage
-        sys.meta_path.append(_Unpacker(json.loads(wheels), download))
+        sys.meta_path.append(_Unpacker(json.loads(addresses), download))
         self._emit = lambda kind, content: post(json.dumps([kind, content]))
 
     def prepare(self, cells: str, libraries: str) -> str:
         """Empty the reader's folder, and import what the cells and the last run call for."""
         os.chdir("/")
-        for folder in (FOLDER, BYTECODE + FOLDER, "/tmp"):
+        for folder in (FOLDER, "/tmp"):
             shutil.rmtree(folder, ignore_errors=True)
             os.makedirs(folder, exist_ok=True)
         os.chdir(FOLDER)

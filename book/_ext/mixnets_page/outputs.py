@@ -85,11 +85,6 @@ class _Stream(io.TextIOBase):
         return len(text)
 
 
-def explorer_view(explorer: Any, position: list[int]) -> str:
-    """The panels and the readout. The page and the package are built together, so may be close."""
-    return explorer._redraw(position)
-
-
 def describe(error: BaseException) -> str:
     """The traceback through the page's own cells, or a failed check's message alone."""
     if hasattr(error, "_render_traceback_"):

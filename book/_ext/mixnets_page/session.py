@@ -59,7 +59,7 @@ class Session:
         """Emit another picture of one of the explorers that `run` showed."""
         try:
             with outputs.Shown(self.emit).capturing(quiet=True):
-                self.emit("view", outputs.explorer_view(self._shown.explorers[which], position))
+                self.emit("view", self._shown.explorers[which]._redraw(position))
         except BaseException as error:
             return self._report(self.cells[-1], error)
         return True

@@ -14,6 +14,7 @@ from sphinx.config import Config
 
 from mixnets_book.book import book_of
 from mixnets_book.editor import runtime
+from mixnets_book.editor.bytecode import compiled, pack
 from mixnets_book.editor.cells import describe
 from mixnets_book.files import fingerprint
 from mixnets_book.running.execution import PACKAGE_FILES
@@ -44,10 +45,10 @@ def _descriptions(app: Sphinx) -> dict[str, str]:
 
 def _choose_folder(app: Sphinx, config: Config) -> None:
     """An address for each edition, so that a browser never joins one's pages to another's code."""
-    if runtime.installed(book_of(app).root / runtime.FOLDER.name):
+    if pyodide := runtime.installed(book_of(app).root / runtime.FOLDER.name):
         code = fingerprint(ROOT, *PACKAGE_FILES, "book/_editor/*", "book/_ext/mixnets_page/*")
-        edition = hashlib.sha256(f"{code}{_descriptions(app)}".encode()).hexdigest()[:16]
-        config.mixnets_editor = f"_editor/{edition}"
+        edition = f"{code}{compiled(pyodide).name}{_descriptions(app)}"
+        config.mixnets_editor = f"_editor/{hashlib.sha256(edition.encode()).hexdigest()[:16]}"
 
 
 def _add_script(app: Sphinx, docname: str, template: str, context: Any, tree: Any) -> None:
@@ -63,29 +64,28 @@ def _write(app: Sphinx, error: Exception | None) -> None:
     for stale in ("_editor", "_runtime"):
         shutil.rmtree(site / stale, ignore_errors=True)
     if editor:
-        pyodide = book_of(app).root / runtime.FOLDER.name
-        _write_editor(site / editor, site / "_runtime" / runtime.VERSION, pyodide)
+        _write_editor(site, editor, compiled(book_of(app).root / runtime.FOLDER.name))
         for name, description in _descriptions(app).items():
             (site / editor / name).write_text(description)
 
 
-def _write_editor(folder: Path, served: Path, pyodide: Path) -> None:
-    shutil.copytree(ROOT / "book/_editor", folder)
-    shutil.copytree(pyodide, served)
-    _pack(folder / "book.zip", _own_code())
-    wheels = list(served.glob("*.whl"))
+def _write_editor(site: Path, editor: str, pyodide: Path) -> None:
+    folder = shutil.copytree(ROOT / "book/_editor", site / editor)
+    served = shutil.copytree(pyodide, site / "_runtime" / pyodide.name)
+    pack(folder / "book.zip", _own_code())
+    base = f"../../_runtime/{served.name}/"
+    addresses = {path: f"{base}libraries/{path.name}" for path in served.glob("libraries/*")}
     for name in PURE_LIBRARIES:
         installed = importlib.metadata.files(name) or []
-        wheels.append(folder / f"{name}.zip")
-        _pack(wheels[-1], {str(f): Path(f.locate()) for f in installed if ".." not in f.parts})
-    core = [path for path in [*served.iterdir(), folder / "book.zip"] if path not in wheels]
-    base = f"../../_runtime/{served.name}/"
-    addresses = {wheel: base * (wheel.parent == served) + wheel.name for wheel in wheels}
+        files = {str(f): Path(f.locate()) for f in installed if ".." not in f.parts}
+        pack(folder / f"{name}.zip", files)
+        addresses[folder / f"{name}.zip"] = f"{name}.zip"
+    core = [*served.glob("py*"), folder / "book.zip"]
     about = {
         "pyodide": base,
         "abi": runtime.ABI,
-        "megabytes": [round(_size(core)), round(_size(core + wheels))],
-        "wheels": {module: addresses[wheel] for wheel in wheels for module in _modules(wheel)},
+        "megabytes": [_megabytes(core), _megabytes([*core, *addresses])],
+        "libraries": {module: addresses[path] for path in addresses for module in _modules(path)},
     }
     (folder / "runtime.json").write_text(json.dumps(about))
 
@@ -95,18 +95,13 @@ def _own_code() -> dict[str, Path]:
     return {f.relative_to(p.parent).as_posix(): f for p in packages for f in p.rglob("*")}
 
 
-def _pack(path: Path, files: dict[str, Path]) -> None:
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, file in files.items():
-            if file.is_file() and "__pycache__" not in name:
-                archive.write(file, name)
-
-
-def _modules(wheel: Path) -> set[str]:
-    with zipfile.ZipFile(wheel) as archive:
-        tops = {name.partition("/")[0].removesuffix(".py") for name in archive.namelist()}
+def _modules(library: Path) -> set[str]:
+    if "." in library.stem:  # a part of SciPy
+        return {library.stem}
+    with zipfile.ZipFile(library) as archive:
+        tops = {name.partition("/")[0].removesuffix(".pyc") for name in archive.namelist()}
     return set(filter(str.isidentifier, tops))
 
 
-def _size(files: list[Path]) -> float:
-    return sum(file.stat().st_size for file in files) / 1e6
+def _megabytes(files: list[Path]) -> int:
+    return round(sum(file.stat().st_size for file in files) / 1e6)
