@@ -1,8 +1,8 @@
 """Running a cell in the page, beside the same cells in a new native Python. On the wall clock.
 
-A chapter's first figure is timed from the press of Edit, with Run pressed at once, an empty cache
-and a server on loopback. Run is then timed again. Last, the first slider takes each of its other
-values once, so no state has been drawn before.
+Each explorer of the ★ chapters is timed from the press of Edit, with Run pressed at once, an empty
+cache and a server on loopback. Run is then timed again. Last, each control in turn takes each of
+its other values, with the rest at their start, so no state has been drawn before.
 """
 
 import json
@@ -14,24 +14,33 @@ import time
 from support.served import SITE, served_site
 
 CHAPTERS = [
-    "book/foundations/dependence",
     "book/approximation/approximating-sequences",
     "book/approximation/covering-numbers",
     "book/regression/oracle-inequality",
 ]
-MOVE = """async (control, value) => {
-  const figure = control.closest(".explorer"), start = performance.now();
-  control.value = value;
-  control.dispatchEvent(new Event("input", { bubbles: true }));
-  do await new Promise(requestAnimationFrame); while (figure.ariaBusy === "true");
-  return (performance.now() - start) / 1000;
+MOVE_ALL = """async figure => {
+  const controls = [...figure.querySelectorAll("[data-values]")], moves = [];
+  async function move(control, value) {
+    const start = performance.now();
+    control.value = value;
+    control.dispatchEvent(new Event("input", { bubbles: true }));
+    do await new Promise(requestAnimationFrame); while (figure.ariaBusy === "true");
+    return [controls.map(c => Number(c.value)), (performance.now() - start) / 1000];
+  }
+  for (const control of controls) {
+    const start = Number(control.value);
+    for (const value of JSON.parse(control.dataset.values).keys()) {
+      if (value !== start) moves.push(await move(control, value));
+    }
+    await move(control, start);
+  }
+  return moves;
 }"""
 
 
-def cells_to_first_figure(docname):
+def cells_of(docname):
     (about,) = SITE.glob(f"_editor/*/{docname.rpartition('/')[2]}.json")
-    cells = json.loads(about.read_text())["cells"]
-    return cells[: 1 + next(at for at, c in enumerate(cells) if "Explorer(" in c["original"])]
+    return [cell for cell in json.loads(about.read_text())["cells"] if "check" not in cell]
 
 
 def in_page(browser, url, label):
@@ -46,20 +55,16 @@ def in_page(browser, url, label):
         cell.locator("[role=status]", has_text="Done").wait_for(timeout=300_000)
         runs.append(time.perf_counter() - start)
         start = time.perf_counter()
-    controls, positions, moves = page.locator(".live-output [data-values]"), [], []
-    values = range(len(json.loads(controls.first.get_attribute("data-values"))))
-    for value in sorted(set(values) - {int(controls.first.input_value())}):
-        moves.append(controls.first.evaluate(MOVE, value))
-        positions.append(controls.evaluate_all("all => all.map(c => Number(c.value))"))
+    positions, moves = zip(*page.locator(".live-output .explorer").evaluate(MOVE_ALL), strict=True)
     page.close()
     return runs, moves, positions
 
 
-def natively(docname, positions):
+def natively(docname, count, positions):
     from mixnets_page.plan import Cell
     from mixnets_page.session import Session
 
-    described = cells_to_first_figure(docname)
+    described = cells_of(docname)[:count]
     cells = [Cell(c["label"], c["original"], c["original"]) for c in described]
     session, times = Session(cells, lambda *_: None), [time.perf_counter()]
     session.run()
@@ -71,23 +76,27 @@ def natively(docname, positions):
     return first, moves
 
 
-def median_ms(moves):
-    return f"{1000 * statistics.median(moves):.0f}" if moves else ""
+def measure(browser, address, docname, count, label):
+    runs, moves, positions = in_page(browser, f"{address}{docname}.html", label)
+    command = [sys.executable, __file__, json.dumps([docname, count, positions])]
+    native, native_moves = json.loads(subprocess.check_output(command))
+    seconds = [f"{run:.1f}" for run in (*runs, native)]
+    responses = statistics.median(moves), max(moves), statistics.median(native_moves)
+    return [*seconds, *(f"{1000 * response:.0f}" for response in responses)]
 
 
 def main():
     if not (SITE / "_editor").exists():
         return print("Skipped: the site was built without `make runtime`.")
-    print("| Chapter | First result, s | Second | Native | Slider, ms | Native |\n" + "|---" * 6)
+    print("| Chapter | Cell | First result, s | Second | Native | Move, ms | Slowest | Native |")
+    print("|---" * 8 + "|")
     with served_site() as (browser, address):
         for docname in CHAPTERS:
-            label = cells_to_first_figure(docname)[-1]["label"]
-            runs, moves, positions = in_page(browser, f"{address}{docname}.html", label)
-            command = [sys.executable, __file__, json.dumps([docname, positions])]
-            native, native_moves = json.loads(subprocess.check_output(command))
-            seconds = [f"{run:.1f}" for run in (*runs, native)]
-            row = [docname.rpartition("/")[2], *seconds, *map(median_ms, (moves, native_moves))]
-            print(f"| {' | '.join(row)} |", flush=True)
+            for count, cell in enumerate(cells_of(docname), start=1):
+                if "Explorer(" in cell["original"]:
+                    figures = measure(browser, address, docname, count, cell["label"])
+                    row = [docname.rpartition("/")[2], cell["label"], *figures]
+                    print(f"| {' | '.join(row)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,10 @@
 """Each page's weight, and how long its explorers take to answer a move. Run `make book` first."""
 
 import gzip
-import shutil
 import statistics
-from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from support.served import SITE, served_site
 
-SITE = Path(__file__).resolve().parents[1] / "_build" / "html"
 BUDGET_MS = 20
 
 # Each move is timed from the start of a frame until that frame has been laid out and painted.
@@ -32,13 +29,12 @@ TIME_MOVES = """async explorer => {
 def main() -> None:
     print("| Page | Gzipped kB | Median response of each explorer, ms |\n|---|---|---|")
     slowest = 0.0
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    with served_site() as (browser, address):
         for path in [SITE / "index.html", *sorted(SITE.glob("book/**/*.html"))]:
             if "meetings" in path.parts:
                 continue
             page = browser.new_page(viewport={"width": 1280, "height": 900})
-            page.goto(path.as_uri())
+            page.goto(address + path.relative_to(SITE).as_posix())
             page.evaluate("document.querySelectorAll('.dropdown').forEach(d => d.open = true)")
             page.wait_for_function("!document.querySelector('.explorer:not(.explorer-ready)')")
             moves = [explorer.evaluate(TIME_MOVES) for explorer in page.locator(".explorer").all()]
