@@ -166,6 +166,7 @@ export class Cell {
     const slow = setTimeout(() => (this.stop.hidden = false), "position" in request ? 600 : 0);
     this.busy += 1;
     this.element.classList.add("running");
+    if (!("position" in request)) say("Running…");
     const ok = await this.page.kernel.ask(request, (kind, content) => {
       if (kind === "starting") return say(`Starting Python. ${this.page.cost}`);
       if (kind === "progress") return content && say(content);

@@ -241,6 +241,16 @@ def test_an_answer_passes_only_as_it_reads(page):
     assert answer.locator(".outdated-mark").is_visible()
 
 
+def test_the_last_runs_status_goes_as_soon_as_run_is_pressed(page):
+    found = edit(page, "FILE")
+    run(found)
+    status = found.get_by_role("button", name="Run", exact=True).evaluate(
+        "run => (run.click(), run.closest('.cell').querySelector('[role=status]').textContent)"
+    )
+    settle(page)
+    assert status == "Running…"
+
+
 def test_a_readers_file_is_read_stays_here_and_stays_text(page, tmp_path):
     text, sent = "<img src=x onerror=alert(1)>", []
     (tmp_path / 'my "own".csv').write_text(f"{text}\n1")
