@@ -105,7 +105,9 @@ IN_FIREFOX = """(async () => {
   const link = document.querySelector("article a[href$='#thm-coins']");
   link.dispatchEvent(new PointerEvent('pointerover', {bubbles: true, pointerType: 'mouse'}));
   await until(() => document.querySelector('#preview').textContent);
+  const size = css => parseFloat(getComputedStyle(document.querySelector(css)).fontSize);
   return JSON.stringify({
+    label: size('munder > mtext') / size('munder'),
     readout: document.querySelector('.explorer-readout').textContent,
     preview: document.querySelector('#preview').textContent,
     fonts: [...document.fonts].filter(font => font.status == 'loaded').map(font => font.family),
@@ -140,3 +142,4 @@ def test_firefox_shows_formulas_settings_and_previews(browser, tiny, tmp_path):
     assert "JWY Theorem 11" in seen["preview"]
     assert any("Book Math" in font for font in seen["fonts"])
     assert seen["formula"] > 30
+    assert seen["label"] == pytest.approx(0.7, abs=0.02)  # as TeX sets a subscript
