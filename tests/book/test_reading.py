@@ -191,7 +191,20 @@ def test_each_row_of_the_notation_reads_alone():
     assert not re.findall(leaning, notation.partition("(sec-notation-clashes)")[0], re.M)
 
 
-def test_the_book_s_buttons_name_real_settings_and_its_chapters_have_symbols(site):
+def test_each_chapter_has_symbols_and_none_that_come_only_later(site):
+    met = set()
+    for source in listed_pages():
+        met.add(f"{source.docname}.html")
+        if source.number:
+            script = (site / "_lookup" / f"{source.docname}.js").read_text(encoding="utf-8")
+            rows = json.loads(script.partition(" = ")[2].removesuffix(";"))["symbols"]
+            assert rows, source.docname
+            for row in lxml.html.fromstring(f"<table>{rows}</table>").iter("tr"):
+                homes = {link.partition("#")[0] for link in row[2].xpath(".//a/@href")}
+                assert homes & met, (source.docname, row.text_content())
+
+
+def test_the_book_s_buttons_name_real_settings(site):
     for source in listed_pages():
         parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
         page = lxml.html.parse(site / f"{source.docname}.html", parser)
@@ -200,6 +213,3 @@ def test_the_book_s_buttons_name_real_settings_and_its_chapters_have_symbols(sit
             for name, value in json.loads(button.get("data-setting")).items():
                 (offered,) = explorer.xpath(".//*[@name=$name]/@data-values", name=name)
                 assert pytest.approx(value) in json.loads(offered), (source.docname, button.text)
-        if source.number:
-            script = (site / "_lookup" / f"{source.docname}.js").read_text(encoding="utf-8")
-            assert "<tr" in script.partition('"symbols":')[2], source.docname

@@ -46,7 +46,7 @@ def _write(app: Sphinx, error: Exception | None) -> None:
         for entry in article.xpath(_TERMS):
             previews |= {term.get("id"): _quoted(entry, docname) for term in entry.xpath("dt")}
         if NOTATION in articles:
-            previews["symbols"] = _symbols(article, docname, articles[NOTATION])
+            previews["symbols"] = _symbols(docname, articles)
         _save(site, docname, previews)
     _save(site, "search", [e for name, article in articles.items() for e in entries(article, name)])
 
@@ -94,10 +94,12 @@ def _quoted(element: HtmlElement, docname: str) -> str:
     return lxml.html.tostring(element, encoding="unicode", with_tail=False)
 
 
-def _symbols(article: HtmlElement, docname: str, notation: HtmlElement) -> str:
-    """The notation's rows that this page introduces, then those it uses from pages it cites."""
+def _symbols(docname: str, articles: dict[str, HtmlElement]) -> str:
+    """The notation's rows that a page introduces, then those it uses of earlier pages it cites."""
+    article, notation, order = articles[docname], articles[NOTATION], list(articles)
     used = {_shape(part) for part in article.xpath(".//math//*")}
     cited = {_page_of(link, docname) for link in article.xpath(".//a[@href]")}
+    cited &= set(order[: order.index(docname)])
     own, borrowed = [], []
     for row in notation.xpath(".//table[.//th[3][.='First in']]/tbody/tr"):
         homes = {_page_of(link, NOTATION) for link in row[2].xpath(".//a")}
