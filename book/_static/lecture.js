@@ -1,10 +1,16 @@
 // Lecture mode. The page's own elements become the slides, so formulas and sliders stay as they are.
 // A chapter is cut into pieces that are packed into screenfuls; a deck has a slide for each section.
 
-// The room must not see notes or answers, even while the page loads.
-if (new URLSearchParams(location.search).has("slides")) document.documentElement.classList.add("before-the-room");
+// The room must not see notes or answers, nor the page that is about to become slides.
+if (new URLSearchParams(location.search).has("slides")) {
+  document.documentElement.classList.add("before-the-room", "awaiting-slides");
+}
 
-document.addEventListener("DOMContentLoaded", async () => {
+document.addEventListener("DOMContentLoaded", () =>
+  prepareSlides().finally(() => document.documentElement.classList.remove("awaiting-slides")),
+);
+
+async function prepareSlides() {
   const button = document.querySelector(".lecture-start");
   if (!button) return;
   const root = document.documentElement;
@@ -316,4 +322,4 @@ document.addEventListener("DOMContentLoaded", async () => {
 
   const requested = new URLSearchParams(location.search).get("slides");
   if (requested !== null) await start(requested ? (parseInt(requested, 10) || 1) - 1 : resumed());
-});
+}
