@@ -25,7 +25,7 @@ FAULTS = """() => {
   }
   for (const explorer of shown('.explorer')) {
     const picture = () => explorer.querySelector('.figure-panels').innerHTML, before = picture();
-    const moves = [...explorer.querySelectorAll('input, select')].map(control => {
+    const moves = [...explorer.querySelectorAll('[data-values]')].map(control => {
       control.value = Number(control.value) ? 0 : 1;
       control.dispatchEvent(new Event('input', {bubbles: true}));
       return picture() != before;
