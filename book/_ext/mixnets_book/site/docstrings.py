@@ -24,7 +24,7 @@ def public_names(name: str) -> list[str]:
 
 def skip_helpers(app: Sphinx, what: str, name: str, *_: Any) -> bool | None:
     """Modules share some functions that are not public."""
-    module = app.env.temp_data.get("autodoc:module")
+    module = app.env.temp_data.get("autodoc:module", "")
     return True if what == "module" and name not in public_names(module) else None
 
 
