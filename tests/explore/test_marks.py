@@ -93,8 +93,10 @@ def test_any_mark_outside_the_limits_gets_one_note(draw, note, arrow_at):
         assert mark.get_xydata()[0] == pytest.approx(arrow_at)
 
 
-def test_a_ring_in_view_has_no_note():
-    assert drawn(lambda ax: ring(ax, 1, 0), **UNIT).get_legend_handles_labels() == ([], [])
+def test_a_ring_on_the_edge_is_whole_and_has_no_note():
+    ax = drawn(lambda ax: ring(ax, 1, 0), **UNIT)
+    assert ax.get_legend_handles_labels() == ([], [])
+    assert not ax.lines[0].get_clip_on()
 
 
 @pytest.mark.parametrize(

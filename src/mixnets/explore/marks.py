@@ -79,8 +79,9 @@ def trivial(
 
 def ring(ax: Axes, x: ArrayLike, y: ArrayLike) -> None:
     """A ring around the point that the sliders have chosen."""
+    hollow: dict[str, Any] = {"ms": 10, "mfc": "none", "color": COLOURS["target"], "clip_on": False}
     for point in np.broadcast(x, y):
-        ax.plot(*point, "o", ms=10, mfc="none", color=COLOURS["target"], gid="the chosen point")
+        ax.plot(*point, "o", gid="the chosen point", **hollow)
 
 
 def _style(kind: dict[str, Any], colour: str, own: dict[str, Any]) -> dict[str, Any]:

@@ -24,7 +24,8 @@ def to_html(table: str, account: str, rival: str, running: pd.DataFrame, covered
         ax.set_ylim(low - 0.6 * (high - low), high + 0.6 * (high - low))
 
     panel = Panel(draw, xlabel="steps forecast", ylabel="rival's loss − forecast's", inline=True)
-    plot = Still(panel, f"The lead over {rival}. At all times the interval is for {covered}.")
+    caption = f"The lead over {rival}. The interval is for {covered}, and holds at all times."
+    plot = Still(panel, caption)
     words = "".join(f"<p>{escape(text)}</p>" for text in account.split("\n\n"))
     body = f'<div style="margin-bottom: 1em">{table}</div>' + words.replace("\n- ", "<br>• ")
     return f'<div class="assessment mathjax_ignore tex2jax_ignore">{body}{plot.to_html()}</div>'
