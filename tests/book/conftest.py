@@ -35,10 +35,10 @@ def run_once(command, stamp):
 
 
 @pytest.fixture(scope="session")
-def site(browser, shared):
-    """The built site. It asks for the browser first, so that a skipped test builds nothing."""
-    run_once([ROOT / "book/_ext/make.py", "book"], shared / "site-built")
-    return ROOT / "_build" / "html"
+def site(browser):
+    """The site as `make book` left it. `make test-site` runs that first."""
+    assert (ROOT / "_build/html/index.html").exists(), "run `make book` first"
+    return ROOT / "_build/html"
 
 
 @pytest.fixture(scope="session")
@@ -100,7 +100,6 @@ def address(request, site, serve):
 
 @pytest.fixture(scope="session")
 def pyodide():
-    """Name it before `site`, so that a skipped test builds nothing."""
     if not runtime.installed():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("it needs `make runtime`")
 
