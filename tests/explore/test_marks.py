@@ -93,6 +93,11 @@ def test_any_mark_outside_the_limits_gets_one_note(draw, note, arrow_at):
         assert mark.get_xydata()[0] == pytest.approx(arrow_at)
 
 
+def test_a_note_stays_in_the_legend_where_curves_are_named_in_place():
+    ax = drawn(lambda ax: ring(ax, 0.5, 7), inline=True, **UNIT)
+    assert ax.get_legend_handles_labels()[1] == ["the chosen point (above the panel)"]
+
+
 def test_a_ring_on_the_edge_is_whole_and_has_no_note():
     ax = drawn(lambda ax: ring(ax, 1, 0), **UNIT)
     assert ax.get_legend_handles_labels() == ([], [])

@@ -42,9 +42,9 @@ def label_curves(ax: Axes, size: Array) -> None:
         ink = np.concatenate([ink, _block(anchor * size, np.array([12, 6]))])
     corner = size + (8, 0 if ax.get_title() else 14)  # a name may reach into an empty margin
     for line, trace in traces.items():
-        if not _is_named(line) or len(trace) == 0:
-            continue
         name = str(line.get_label())
+        if not _is_named(line) or len(trace) == 0 or name.endswith(" the panel)"):
+            continue  # the legend names what is out of view
         width, _, _ = text_size(name, FontProperties(size=_FONT_SIZE), is_math_text(name))
         half = np.array([width, _FONT_SIZE]) / 2
         rivals = np.concatenate([_NOTHING, *(traces[other] for other in traces if other != line)])
