@@ -196,7 +196,7 @@ def test_a_spike_that_never_came_is_outside_the_guarantee(options, cut):
     lead = ((observed - 1) ** 2 - observed**2)[100:].mean()
     assert f"true mean: {lead:.3g} (guaranteed only after clipping " in result.account
     assert f"for the expected lead after clipping {cut}." in result.account
-    assert f"interval is for the expected lead after clipping {cut}." in result._repr_html_()
+    assert f"interval is for the expected lead after clipping {cut}," in result._repr_html_()
 
 
 def test_only_a_verdict_that_clips_says_so():
