@@ -58,3 +58,17 @@ def test_draw_again_goes_round_the_stored_draws(visit, tmp_path):
         page.get_by_role("button", name="Draw again").click()
         assert page.inner_text(".explorer-readout") == str(seed)
         assert page.inner_text(".explorer-value") == f"{seed + 1} of 3"
+
+
+def test_a_shorter_readout_moves_nothing_until_the_width_changes(visit, tmp_path):
+    level = Panel(lambda ax, n: ax.axhline(n))
+    figure = Explorer(lambda n: n, Slider("n", "words", [99, 1]), level, "word ".__mul__, "Words.")
+    (tmp_path / "page.html").write_text(figure.to_html(), encoding="utf-8")
+    page = visit((tmp_path / "page.html").as_uri())
+    caption = page.locator("figcaption")
+    before = caption.bounding_box()["y"]
+    page.press("input", "End")
+    assert page.inner_text(".explorer-readout").strip() == "word"
+    assert caption.bounding_box()["y"] == pytest.approx(before, abs=1)
+    page.set_viewport_size({"width": 600, "height": 900})
+    page.wait_for_function("document.querySelector('.explorer-readout').offsetHeight < 40")

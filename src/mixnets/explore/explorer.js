@@ -49,6 +49,19 @@
     });
   }
 
+  // A move that changed the figure's height, even by half a pixel, would shift the page under it.
+  // So what wraps may grow but not shrink, until the figure's width changes.
+  const wrapping = [...explorer.querySelectorAll(".figure-legend, .explorer-readout")];
+  const hold = (heights) => wrapping.forEach((part, i) => (part.style.minHeight = heights[i] ?? ""));
+  let width;
+  new ResizeObserver(([{ contentRect }]) => {
+    if (contentRect.width !== width) requestAnimationFrame(() => hold([]));
+    width = contentRect.width;
+  }).observe(explorer);
+  explorer.addEventListener("input", () => {
+    hold(wrapping.map((part) => `${Math.ceil(parseFloat(getComputedStyle(part).height))}px`));
+  });
+
   explorer.addEventListener("input", show);
   explorer.addEventListener("change", show);
   show();
