@@ -51,7 +51,7 @@
 
   // A move that changed the figure's height, even by half a pixel, would shift the page under it.
   // So what wraps may grow but not shrink, until the figure's width changes.
-  const wrapping = [...explorer.querySelectorAll(".figure-legend, .explorer-readout")];
+  const wrapping = [...explorer.querySelectorAll(".figure-panels, .explorer-readout")];
   const hold = (heights) => wrapping.forEach((part, i) => (part.style.minHeight = heights[i] ?? ""));
   let width;
   new ResizeObserver(([{ contentRect }]) => {
