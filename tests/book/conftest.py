@@ -1,8 +1,10 @@
+import gc
 import os
 import shutil
 import subprocess
 import sys
 import threading
+import warnings
 
 import pytest
 from filelock import FileLock
@@ -18,6 +20,14 @@ file_format: mystnb
 kernelspec: {name: python3, display_name: Python 3, language: python}
 ---
 """
+
+
+@pytest.fixture(scope="module", autouse=True)
+def collect_event_loops():
+    """Jupyter leaves a loop open in each thread. Collected later, it would warn in another test."""
+    yield
+    with warnings.catch_warnings(action="ignore", category=ResourceWarning):
+        gc.collect()
 
 
 @pytest.fixture(scope="session")
