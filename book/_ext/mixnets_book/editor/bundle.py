@@ -87,7 +87,7 @@ def _write_editor(site: Path, editor: str, pyodide: Path) -> None:
         "megabytes": [_megabytes(core), _megabytes([*core, *addresses])],
         "libraries": {module: addresses[path] for path in addresses for module in _modules(path)},
     }
-    (folder / "runtime.json").write_text(json.dumps(about))
+    (folder / "runtime.json").write_text(json.dumps(about, sort_keys=True))
 
 
 def _own_code() -> dict[str, Path]:
